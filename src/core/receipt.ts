@@ -1,0 +1,33 @@
+// Type aliases, not interfaces, so that each is assignable to JSON.
+
+export type RequestSummary = {
+  method: string;
+  url: string;
+  status?: number;
+  /** Why it failed without a status. */
+  error?: string;
+  /** It was started by an earlier call, and has been answered since. */
+  late?: boolean;
+};
+
+/** What came of an action. It is evidence of what the page did, not proof that a server committed. */
+export type Receipt = {
+  pageId: string;
+  url: string;
+  title: string;
+  outcome: 'done' | 'pending';
+  /** The snapshot lines that appeared, changed or went, or the start of the snapshot for a new document. */
+  changes: string;
+  /** Whether the address differs from the one before the call, or a document was loaded. */
+  navigated?: boolean;
+  /** The HTTP status of a new document. */
+  status?: number;
+  requests?: RequestSummary[];
+  dialog?: { type: string; message: string };
+  opened?: string[];
+  downloads?: { path: string }[];
+  consoleErrors?: number;
+  notes?: string[];
+  /** The steps that ran. */
+  steps?: { action: string; target?: string }[];
+};
