@@ -1,0 +1,110 @@
+import { EventEmitter } from 'node:events';
+import { type Actor, type AnyActorLogic, createActor } from 'xstate';
+import type { Config } from '../core/config.ts';
+import { BrowserError, messageOf } from '../core/errors.ts';
+import type { JsonObject } from '../core/json.ts';
+import type { BrowserSource, Owner } from '../drivers/contract.ts';
+import { Artifacts } from '../files/artifacts.ts';
+import { PageRules } from '../policy/page-rules.ts';
+import { Browser } from './browser.ts';
+import { Calls } from './calls.ts';
+import { Inspection } from './inspection.ts';
+import { type Disposer, disposeAll } from './lifetime.ts';
+import { Session } from './session.ts';
+
+export interface FinishedCall {
+  session: Session;
+  tool: string;
+  pageId?: string;
+  startedAt: number;
+  durationMs: number;
+  /** Secrets are already redacted from both. */
+  value?: JsonObject;
+  error?: BrowserError;
+}
+
+/** All actors of one host. Making one starts nothing. */
+export class Runtime {
+  readonly config: Config;
+  readonly rules: PageRules;
+  readonly artifacts: Artifacts;
+  readonly calls = new Calls();
+  readonly inspection = new Inspection();
+  readonly events = new EventEmitter<{ call: [FinishedCall]; session: [Session] }>();
+  readonly #sessions = new Map<object, Session>();
+  readonly #browsers = new Map<string, Browser>();
+  readonly #disposers: Disposer[] = [];
+  #disposal: Promise<void> | undefined;
+  #browsersMade = 0;
+
+  constructor(config: Config) {
+    this.config = config;
+    this.rules = new PageRules(config);
+    this.artifacts = new Artifacts(config);
+  }
+
+  get sessions(): Session[] {
+    return [...this.#sessions.values()];
+  }
+
+  get browsers(): Browser[] {
+    return [...this.#browsers.values()];
+  }
+
+  /** `identity` is the live DSH Agent, or the connection: another object with the same id is another session. */
+  session(identity: object, owner: Owner): Session {
+    const known = this.#sessions.get(identity);
+    if (known) return known;
+    if (this.#disposal) throw new BrowserError('SESSION_CLOSED', 'The browser tools are shutting down.');
+    const session = new Session(this, owner);
+    this.#sessions.set(identity, session);
+    this.events.emit('session', session);
+    return session;
+  }
+
+  async endSession(identity: object, reason: 'ended' | 'shutdown' = 'ended'): Promise<void> {
+    await this.#sessions.get(identity)?.close(reason);
+    this.#sessions.delete(identity);
+  }
+
+  browser(source: BrowserSource): Browser {
+    const browser = this.#browsers.get(source.key) ?? new Browser(this, source, `browser:${++this.#browsersMade}`);
+    this.#browsers.set(source.key, browser);
+    return browser;
+  }
+
+  async endBrowser(browser: Browser): Promise<void> {
+    this.#browsers.delete(browser.source.key);
+    await browser.stop();
+  }
+
+  /** Starts a root actor. Its error is logged: left unobserved, XState would throw it at the host. */
+  start<Logic extends AnyActorLogic>(logic: Logic, id: string): Actor<Logic>;
+  start(logic: AnyActorLogic, id: string): Actor<AnyActorLogic> {
+    const actor = createActor(logic, { id, inspect: this.inspection.observe });
+    actor.subscribe({ error: (error) => this.warn(`The actor ${id} failed: ${messageOf(error)}`) });
+    return actor.start();
+  }
+
+  warn(message: string): void {
+    console.error(`[dsh-browser-actors] ${this.rules.secrets.redact(message)}`);
+  }
+
+  debug(message: string): void {
+    if (this.config.debug) this.warn(message);
+  }
+
+  /** Runs after every session and browser has closed, newest first. */
+  onDispose(disposer: Disposer): void {
+    this.#disposers.push(disposer);
+  }
+
+  dispose(): Promise<void> {
+    this.#disposal ??= (async () => {
+      await Promise.all([...this.#sessions.keys()].map((identity) => this.endSession(identity, 'shutdown')));
+      await Promise.all(this.browsers.map((browser) => this.endBrowser(browser)));
+      await disposeAll(this.#disposers);
+    })();
+    return this.#disposal;
+  }
+}

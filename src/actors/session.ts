@@ -1,0 +1,240 @@
+import { EventEmitter } from 'node:events';
+import { type Actor, fromPromise, toPromise } from 'xstate';
+import { ignore } from '../core/async.ts';
+import type { Caller } from '../core/caller.ts';
+import { BrowserError, toBrowserError } from '../core/errors.ts';
+import { LIMITS } from '../core/limits.ts';
+import type { Operation } from '../core/operation.ts';
+import type { BrowserConnection, Owner, PageDriver, Tab } from '../drivers/contract.ts';
+import { pageMachine } from '../machines/page.ts';
+import type { CallKind } from '../machines/page-admission.ts';
+import { sessionMachine } from '../machines/session.ts';
+import type { Browser } from './browser.ts';
+import { chooseBrowser } from './browser-source.ts';
+import { type Disposer, disposeAll } from './lifetime.ts';
+import { Page, type PageOrigin } from './page.ts';
+import { mintPageId, sessionTag } from './page-id.ts';
+import type { Runtime } from './runtime.ts';
+import { explainVerdict } from './verdicts.ts';
+
+export interface PageRequest {
+  pageId: string;
+  kind: CallKind;
+  caller: Caller;
+  timeoutMs?: number;
+}
+
+/** The session chart and its page charts, wired to a browser. */
+export class Session {
+  readonly runtime: Runtime;
+  readonly owner: Owner;
+  readonly actor: Actor<typeof sessionMachine>;
+  /** `pageClosed` says whether the tab was left open, for a later runtime to find again. */
+  readonly events = new EventEmitter<{ page: [Page]; pageClosed: [page: Page, shutdown: boolean] }>();
+  readonly #pages = new Map<string, Page>();
+  readonly #closedPages = new Map<string, BrowserError>();
+  readonly #disposers: Disposer[] = [];
+  #browser: Browser | undefined;
+  #failure: BrowserError | undefined;
+  #closing: { reason: string; done: Promise<void> } | undefined;
+
+  constructor(runtime: Runtime, owner: Owner) {
+    this.runtime = runtime;
+    this.owner = owner;
+    const page = pageMachine.provide({
+      actors: {
+        attach: fromPromise(async ({ input }) => this.#pages.get(input.pageId)?.attach(this.#browser?.connection)),
+        release: fromPromise(async ({ input }) => this.#pages.get(input.pageId)?.release(input.keepTab)),
+      },
+      actions: {
+        ...runtime.calls.effects,
+        announceClosed: (_, { pageId }) => queueMicrotask(() => this.#forget(pageId)),
+      },
+    });
+    const logic = sessionMachine.provide({
+      actors: {
+        page,
+        connect: fromPromise(({ signal }) => this.#connect(signal)),
+        release: fromPromise(() => this.#release()),
+      },
+      actions: runtime.calls.effects,
+    });
+    this.actor = runtime.start(logic, `session:${sessionTag(owner.sessionId)}`);
+  }
+
+  get pages(): Page[] {
+    return [...this.#pages.values()];
+  }
+
+  get browser(): Browser | undefined {
+    return this.#browser;
+  }
+
+  /** One of this session's pages. Ownership is settled here, before any event is sent. */
+  page(pageId: string): Page {
+    const page = this.#pages.get(pageId);
+    if (page) return page;
+    const closed = this.#closedPages.get(pageId);
+    if (closed) throw closed;
+    if (this.runtime.sessions.some((other) => other.#pages.has(pageId))) {
+      throw new BrowserError(
+        'PAGE_FOREIGN_SESSION',
+        'That page belongs to another session. Open your own with browser_open.',
+      );
+    }
+    const own = this.pages.map((open) => open.pageId).slice(0, 10);
+    const hint = own.length > 0 ? `Yours: ${own.join(', ')}.` : 'Open one with browser_open.';
+    throw new BrowserError('PAGE_NOT_FOUND', `No page has that id. ${hint}`);
+  }
+
+  /** Runs an operation on a page, when its chart allows. */
+  async onPage<T>(
+    request: PageRequest,
+    work: (driver: PageDriver, operation: Operation) => Promise<T> | T,
+  ): Promise<T> {
+    const { pageId, kind, caller, timeoutMs = this.runtime.config.timeoutMs } = request;
+    const page = this.page(pageId);
+    this.#browser?.actor.send({ type: 'used' });
+    return this.runtime.calls.ask({
+      caller,
+      timeoutMs,
+      submit: (id) => this.actor.send({ type: 'call', call: { id, pageId, kind } }),
+      holder: () => (this.actor.getSnapshot().matches('starting') ? undefined : page.actor) ?? this.actor,
+      explain: (verdict) => (verdict === 'unreachable' && this.#failure) || page.explain(verdict),
+      work: (operation) => (page.driver ? work(page.driver, operation) : Promise.reject(explainVerdict('detached'))),
+    });
+  }
+
+  /** Runs an operation that needs the browser but no page, starting the browser if need be. */
+  async onBrowser<T>(
+    caller: Caller,
+    work: (connection: BrowserConnection, operation: Operation) => Promise<T> | T,
+  ): Promise<T> {
+    if (this.#closing) throw explainVerdict('session-closed');
+    const { config, calls } = this.runtime;
+    this.#browser?.actor.send({ type: 'used' });
+    return calls.ask({
+      caller,
+      timeoutMs: config.attachTimeoutMs + config.timeoutMs,
+      submit: (id) => this.actor.send({ type: 'call', call: { id } }),
+      holder: () => this.actor,
+      explain: (verdict) => (verdict === 'unreachable' ? this.#failure : undefined),
+      work: (operation) => {
+        const connection = this.#browser?.connection;
+        return connection ? work(connection, operation) : Promise.reject(explainVerdict('detached'));
+      },
+    });
+  }
+
+  /** Opens a tab and gives it a page actor. Unless `tab.navigated`, the tab is still blank. */
+  async openTab(url: string, caller: Caller): Promise<{ page: Page; tab: Tab; notice: string | undefined }> {
+    this.#checkRoom();
+    return this.onBrowser(caller, async (connection, operation) => {
+      const tab = await connection.open(this.owner, url, operation);
+      try {
+        operation.signal.throwIfAborted();
+        const page = this.adopt({ targetId: tab.targetId, source: 'open', control: 'opened' });
+        return { page, tab, notice: connection.notice };
+      } catch (error) {
+        const setting = { owner: this.owner, rules: this.runtime.rules, refs: { nextElement: 1, nextFrame: 1 } };
+        await (await connection.attach(tab.targetId, setting)).close();
+        throw error;
+      }
+    });
+  }
+
+  /** Gives a tab a page actor in this session. */
+  adopt(origin: Omit<PageOrigin, 'pageId'> & { pageId?: string }): Page {
+    if (this.#closing) throw explainVerdict('session-closed');
+    this.#checkRoom();
+    const page = new Page(this, { ...origin, pageId: origin.pageId ?? mintPageId(this.owner.sessionId) });
+    this.#pages.set(page.pageId, page);
+    this.actor.send({
+      type: 'page.added',
+      page: { pageId: page.pageId, control: page.control, maxQueue: LIMITS.queuedCalls },
+    });
+    this.events.emit('page', page);
+    return page;
+  }
+
+  /** Undefined when the session can take no more pages. */
+  adoptPopup(targetId: string): string | undefined {
+    if (this.#closing || this.#pages.size >= LIMITS.pagesPerSession) return undefined;
+    return this.adopt({ targetId, source: 'popup', control: 'opened' }).pageId;
+  }
+
+  async closePage(pageId: string, caller: Caller): Promise<void> {
+    this.page(pageId);
+    return this.runtime.calls.ask({
+      caller,
+      timeoutMs: this.runtime.config.timeoutMs,
+      submit: (id) => this.actor.send({ type: 'page.close', id, pageId }),
+      holder: () => this.actor,
+      work: ignore,
+    });
+  }
+
+  /** With a `fate` the tabs are gone; without, they can be attached to again. */
+  loseBrowser(fate: string | undefined): void {
+    this.actor.send({ type: 'browser.lost' });
+    for (const page of this.pages) {
+      if (fate) page.lose(fate);
+      else page.send({ type: 'link.detached' });
+    }
+  }
+
+  /** Runs first when the session ends, while its pages still work. */
+  onClose(disposer: Disposer): void {
+    this.#disposers.push(disposer);
+  }
+
+  /** Claimed tabs are always left open. At shutdown, so is every tab of a browser that outlives us. */
+  close(reason: 'ended' | 'shutdown'): Promise<void> {
+    this.#closing ??= { reason, done: this.#end(reason) };
+    return this.#closing.done;
+  }
+
+  async #end(reason: 'ended' | 'shutdown'): Promise<void> {
+    await disposeAll(this.#disposers);
+    const keepAll = reason === 'shutdown' && (this.#browser?.source.borrowed ?? true);
+    const kept = this.pages.filter((page) => keepAll || page.control === 'claimed');
+    const closed = toPromise(this.actor).catch(ignore);
+    this.actor.send({ type: 'close', keepTabs: kept.map((page) => page.pageId) });
+    await closed;
+  }
+
+  #checkRoom(): void {
+    if (this.#pages.size < LIMITS.pagesPerSession) return;
+    throw new BrowserError('LIMIT_EXCEEDED', `A session may have ${LIMITS.pagesPerSession} pages. Close some first.`);
+  }
+
+  async #connect(signal: AbortSignal): Promise<void> {
+    try {
+      const source = await chooseBrowser(this.runtime, this.owner);
+      signal.throwIfAborted();
+      this.#browser = this.runtime.browser(source);
+      await this.#browser.acquire(signal);
+      this.#failure = undefined;
+    } catch (error) {
+      this.#failure = toBrowserError(error);
+      throw this.#failure;
+    }
+  }
+
+  async #release(): Promise<void> {
+    if (this.#browser?.source.exclusive) await this.runtime.endBrowser(this.#browser);
+    else await this.#browser?.connection?.release(this.owner);
+  }
+
+  #forget(pageId: string): void {
+    const page = this.#pages.get(pageId);
+    if (!page) return;
+    this.#pages.delete(pageId);
+    this.#closedPages.set(pageId, page.explain('closed') ?? explainVerdict('closed'));
+    const [oldest] = this.#closedPages.keys();
+    if (oldest && this.#closedPages.size > LIMITS.closedPagesRemembered) this.#closedPages.delete(oldest);
+    this.events.emit('pageClosed', page, this.#closing?.reason === 'shutdown');
+    this.actor.send({ type: 'page.closed', pageId });
+    void page.dispose();
+  }
+}
