@@ -1,0 +1,262 @@
+import { EventEmitter } from 'node:events';
+import type { Protocol } from 'devtools-protocol';
+import { ignore, within } from '../../core/async.ts';
+import type { Caller } from '../../core/caller.ts';
+import { BrowserError } from '../../core/errors.ts';
+import type { Operation } from '../../core/operation.ts';
+import type { Receipt } from '../../core/receipt.ts';
+import type { Step, Target } from '../../core/steps.ts';
+import { clip, inert } from '../../core/text.ts';
+import { keepDownload } from '../../files/downloads.ts';
+import { displayUrl } from '../../policy/masking.ts';
+import type { Capture, ConsoleLevel, Dialog, News, Outline, PageDriver, PageEvents, PageSetting } from '../contract.ts';
+import type { CdpSession } from './connection.ts';
+import { ConsoleLog } from './console-log.ts';
+import { Downloads } from './downloads.ts';
+import { Effects } from './effects.ts';
+import { Frames } from './frames.ts';
+import { instrument } from './instrument.ts';
+import type { Loader } from './loader.ts';
+import { NetworkLog } from './network-log.ts';
+import { perform } from './perform.ts';
+import { Popups } from './popups.ts';
+import { Pulse } from './pulse.ts';
+import { Reader } from './reader.ts';
+import { screenshot } from './screenshot.ts';
+import { Visit } from './visit.ts';
+
+const MAX_NOTES = 10;
+
+/** The application window that a guest page, such as a Desktop sidebar tab, is embedded in. */
+export interface Embedder {
+  /** Brings the tab forward. For an action this is a courtesy; for a screenshot it throws when no frame can come. */
+  reveal(purpose: 'action' | 'screenshot', operation: Operation): Promise<void>;
+  /** Keys go to whatever has focus in the window. Runs `type` only while that is this page, and refuses otherwise. */
+  withKeyboard(operation: Operation, type: () => Promise<void>): Promise<void>;
+  close(): Promise<void>;
+}
+
+/** Where a page lives. */
+export interface Habitat {
+  /** We launched the browser: its downloads are ours to save, and the network policy covers all of it. */
+  ours: boolean;
+  /** Set when there is no window to take a size from, and no person to answer a file chooser. */
+  viewport?: { width: number; height: number };
+  /** Its files are on another machine. */
+  remote?: boolean;
+  /** Selects the tab before an action, in an ordinary browser that a person is looking at. */
+  bringForward?: boolean;
+  embedder?: Embedder;
+}
+
+/** One tab, driven over CDP. It keeps what is known about the tab; the operations are in modules of their own. */
+export class CdpPage implements PageDriver {
+  readonly events = new EventEmitter<PageEvents>();
+  readonly session: CdpSession;
+  readonly targetId: string;
+  readonly setting: PageSetting;
+  readonly habitat: Habitat;
+  readonly pulse = new Pulse();
+  readonly network = new NetworkLog();
+  readonly frames: Frames;
+  readonly reader: Reader;
+  readonly effects: Effects;
+  readonly console: ConsoleLog;
+  readonly popups: Popups;
+  readonly downloads: Downloads;
+  dialog: Dialog | undefined;
+  /** The file chooser that the page has opened and nobody has answered. */
+  chooser: { session: CdpSession; backendNodeId: number | undefined; multiple: boolean } | undefined;
+  /** Where the agent last acted, in the viewport. */
+  lastPoint: { x: number; y: number; at: number } | undefined;
+  /** The latest caller, whose workspace takes the downloads. */
+  place: Pick<Caller, 'workspace' | 'readOnly'>;
+  viewport: Habitat['viewport'];
+  readonly #notes: string[] = [];
+  #title = '';
+  #leaving = false;
+
+  constructor(session: CdpSession, targetId: string, setting: PageSetting, habitat: Habitat) {
+    this.session = session;
+    this.targetId = targetId;
+    this.setting = setting;
+    this.habitat = habitat;
+    this.viewport = habitat.viewport;
+    this.place = { workspace: setting.owner.workspace, readOnly: true };
+    const { secrets, config } = setting.rules;
+    this.frames = new Frames(targetId, setting.refs, this.pulse.beat);
+    this.reader = new Reader(this.frames);
+    this.effects = new Effects(this.network, this.pulse.beat, (action, open) =>
+      this.events.emit('write', action, open),
+    );
+    this.console = new ConsoleLog((text) => secrets.redact(text));
+    this.popups = new Popups((popupId) => this.#adoptPopup(popupId));
+    this.downloads = new Downloads(
+      (staged, name) => keepDownload(staged, name, this.place, config),
+      (note) => this.tell(note),
+    );
+  }
+
+  get url(): string {
+    return displayUrl(this.frames.main.url);
+  }
+
+  get title(): string {
+    return clip(inert(this.setting.rules.secrets.redact(this.frames.main.world?.title || this.#title)), 300);
+  }
+
+  get loader(): Loader {
+    return this.frames.loader;
+  }
+
+  async start(): Promise<void> {
+    const { session, pulse } = this;
+    this.loader.watch(session, this.targetId, pulse.beat);
+    session.on('Page.javascriptDialogOpening', ({ type, message, defaultPrompt }) =>
+      this.#setDialog({ type, message: clip(inert(message), 2000), defaultValue: defaultPrompt }),
+    );
+    session.on('Page.javascriptDialogClosed', () => this.#setDialog(undefined));
+    session.on('Inspector.targetCrashed', () => this.#crash());
+    session.onEnd(() => {
+      pulse.failure = session.ended;
+      pulse.beat();
+      if (!this.#leaving && !session.connection.root.ended) this.events.emit('closed');
+    });
+    const sized = this.viewport && this.resize(this.viewport);
+    const setUp = Promise.all([sized, instrument(this, session, 'page')]);
+    // A page that is stuck, or behind a dialog, finishes its set-up when it can.
+    await pulse.race(setUp, () => this.dialog, this.setting.rules.config.timeoutMs, new AbortController().signal);
+  }
+
+  /** Listens to the page's own session, or to that of a frame in another process. */
+  watch(session: CdpSession): void {
+    for (const part of [this.frames, this.network, this.console, this.popups]) part.watch(session);
+    session.on('Page.fileChooserOpened', ({ backendNodeId, mode }) => {
+      this.chooser = { session, backendNodeId, multiple: mode === 'selectMultiple' };
+      this.pulse.beat();
+    });
+    if (this.habitat.ours) return;
+    session.on('Page.downloadWillBegin', ({ suggestedFilename }) => {
+      this.tell(
+        `The download ${JSON.stringify(inert(suggestedFilename))} was left to the browser, which is not ours: it has no path here.`,
+      );
+    });
+  }
+
+  resize(viewport: { width: number; height: number }): Promise<void> {
+    this.viewport = viewport;
+    return this.session.send('Emulation.setDeviceMetricsOverride', {
+      ...viewport,
+      deviceScaleFactor: 1,
+      mobile: false,
+    });
+  }
+
+  noteTitle({ title, url }: Protocol.Target.TargetInfo): void {
+    // An untitled page is listed under its address.
+    this.#title = url.includes(title.split('?')[0] ?? '') ? '' : title;
+  }
+
+  /** Adds a note to the next result. */
+  tell(note?: string): void {
+    if (note && this.#notes.length < MAX_NOTES && !this.#notes.includes(note)) this.#notes.push(note);
+    this.pulse.beat();
+  }
+
+  /** The means to work on this page for one operation. */
+  visit(operation: Operation): Visit {
+    this.place = operation.caller;
+    return new Visit(this, operation);
+  }
+
+  perform(steps: Step[], operation: Operation): Promise<Omit<Receipt, 'pageId'>> {
+    return perform(this.visit(operation), steps);
+  }
+
+  snapshot({ target, urls = false }: { target?: Target; urls?: boolean }, operation: Operation): Promise<Outline> {
+    const visit = this.visit(operation);
+    return visit.read(async () => {
+      const { frame, world } = await visit.locate(target);
+      const inner = target && this.frames.get(await world.call('frameIdOf', target));
+      return inner?.world
+        ? this.reader.snapshot(inner, inner.world, undefined, urls)
+        : this.reader.snapshot(frame, world, target, urls);
+    });
+  }
+
+  screenshot(capture: Capture, operation: Operation): Promise<Buffer> {
+    return screenshot(this.visit(operation), capture);
+  }
+
+  async consoleMessages(level: ConsoleLevel): Promise<string[]> {
+    this.console.takeErrorCount();
+    return this.console.messages(level);
+  }
+
+  takeNews(withUnanswered = false): News {
+    const some = <T>(items: T[]): T[] | undefined => (items.length > 0 ? items : undefined);
+    return {
+      requests: some(this.effects.takeReports(withUnanswered)),
+      opened: some(this.popups.takeOpened()),
+      downloads: some(this.downloads.takeSaved()),
+      consoleErrors: this.console.takeErrorCount() || undefined,
+      notes: some(this.#notes.splice(0)),
+    };
+  }
+
+  async holdsWork(): Promise<boolean> {
+    if (this.dialog || this.effects.hasOpenWrite || this.downloads.unfinished.length > 0) return true;
+    const answers = this.frames.all.map(
+      ({ world }) => world && within(1000, world.call('holdsUnsentInput').catch(ignore)),
+    );
+    return (await Promise.all(answers)).includes(true);
+  }
+
+  async close(): Promise<void> {
+    if (this.habitat.embedder) return this.habitat.embedder.close();
+    const ended = new Promise<void>((resolve) => this.session.onEnd(resolve));
+    await this.session.connection.root.send('Target.closeTarget', { targetId: this.targetId });
+    await within(2000, ended);
+  }
+
+  async detach(): Promise<void> {
+    this.#leaving = true;
+    await this.session.connection.root.send('Target.detachFromTarget', { sessionId: this.session.id });
+  }
+
+  /** A navigation has given a crashed tab a new process. */
+  revive(): void {
+    this.events.emit('revived');
+  }
+
+  #crash(): void {
+    const failure = new BrowserError('PAGE_CRASHED', 'The page has crashed. Load it again with browser_navigate.');
+    this.dialog = undefined;
+    this.frames.main.world = undefined;
+    this.pulse.failure = failure;
+    this.events.emit('crashed');
+    this.session.failPending(failure);
+    this.pulse.beat();
+  }
+
+  #setDialog(dialog: Dialog | undefined): void {
+    this.dialog = dialog;
+    this.events.emit('dialog', dialog !== undefined);
+    this.pulse.beat();
+  }
+
+  #adoptPopup(targetId: string): string | undefined {
+    let pageId: string | undefined;
+    this.events.emit('popup', targetId, (adopted) => {
+      pageId = adopted;
+    });
+    this.tell(pageId ? undefined : 'A popup was refused, because this session has too many pages.');
+    return pageId;
+  }
+}
+
+/** For operations that only the CDP driver has. */
+export function requireCdp(driver: PageDriver, what: string): CdpPage {
+  if (driver instanceof CdpPage) return driver;
+  throw new BrowserError('UNSUPPORTED', `${what} is not available with driver: cli. Set driver to cdp.`);
+}

@@ -1,0 +1,70 @@
+import { ignore, within } from '../../core/async.ts';
+import type { CdpSession } from './connection.ts';
+import type { CdpPage } from './page.ts';
+
+const ANNOUNCEMENT_MS = 1000;
+const ARRIVAL_MS = 1500;
+
+/** The tabs that a page opens. */
+export class Popups {
+  readonly #adopt: (targetId: string) => string | undefined;
+  readonly #opened = new Map<string, { pageId: string; told: boolean; page: Promise<CdpPage | undefined> }>();
+  #announced: { at: number; orphan: boolean } | undefined;
+
+  /** `adopt` gives the tab a page in the opener's session, if it can. */
+  constructor(adopt: (targetId: string) => string | undefined) {
+    this.#adopt = adopt;
+  }
+
+  /** The page has asked for a tab that the browser has not made yet. */
+  get expected(): boolean {
+    return this.#announced !== undefined && performance.now() - this.#announced.at < ANNOUNCEMENT_MS;
+  }
+
+  get expectsOrphan(): boolean {
+    return this.expected && this.#announced?.orphan === true;
+  }
+
+  watch(session: CdpSession): void {
+    session.on('Page.windowOpen', () => {
+      this.#announced = { at: performance.now(), orphan: false };
+    });
+    session.on('Page.frameRequestedNavigation', ({ disposition }) => {
+      if (disposition === 'newTab' || disposition === 'newWindow')
+        this.#announced = { at: performance.now(), orphan: true };
+    });
+  }
+
+  /** `page` resolves once the tab has been attached. */
+  adopt(targetId: string, page: Promise<CdpPage | undefined>): boolean {
+    this.#announced = undefined;
+    const pageId = this.#adopt(targetId);
+    if (pageId) this.#opened.set(targetId, { pageId, told: false, page });
+    return pageId !== undefined;
+  }
+
+  /** Gives new tabs a moment to reach their first document, so that they can be listed and read. */
+  async arrived(signal: AbortSignal): Promise<void> {
+    const fresh = [...this.#opened.values()].filter(({ told }) => !told);
+    const arrivals = fresh.map(async (popup) => {
+      const page = await popup.page;
+      const there = (): unknown => page?.dialog || (page?.frames.main.url.startsWith('http') && page.loader.parsed);
+      await page?.pulse.until(there, ARRIVAL_MS, signal).catch(ignore);
+    });
+    if (fresh.length > 0) await within(ARRIVAL_MS, Promise.all(arrivals));
+  }
+
+  has(targetId: string): boolean {
+    return this.#opened.has(targetId);
+  }
+
+  discard(targetId: string): void {
+    this.#opened.delete(targetId);
+  }
+
+  takeOpened(): string[] {
+    const fresh = [...this.#opened.values()].filter(({ told }) => !told);
+    for (const popup of fresh) popup.told = true;
+    return fresh.map(({ pageId }) => pageId);
+  }
+}

@@ -1,0 +1,85 @@
+// What no script can see from an isolated world: the page's listeners, closed shadow roots, and which element holds a frame.
+import type { Protocol } from 'devtools-protocol';
+import { ignore } from '../../core/async.ts';
+import { Hint } from '../../injected/hint-bits.ts';
+import type { Frame, Frames } from './frames.ts';
+import type { World } from './world.ts';
+
+const HINTS = new Map<string, number>([
+  ...['click', 'dblclick', 'mousedown', 'mouseup', 'pointerdown', 'pointerup', 'contextmenu'].map(
+    (type) => [type, Hint.click] as const,
+  ),
+  ...['mouseenter', 'mouseover', 'pointerenter', 'pointerover'].map((type) => [type, Hint.hover] as const),
+  ...['drop', 'dragover'].map((type) => [type, Hint.drop] as const),
+  ...['keydown', 'keypress'].map((type) => [type, Hint.keys] as const),
+]);
+/** A framework's root listens for everything, on behalf of everything. */
+const MAX_LISTENERS_OF_A_TARGET = 30;
+const CLOSED_ROOT = 'shadowrootmode="closed"';
+
+const taught = new WeakMap<World, Map<number, number>>();
+
+async function findListeners(world: World, objectId: string): Promise<void> {
+  const { listeners } = await world.session.send('DOMDebugger.getEventListeners', {
+    objectId,
+    depth: -1,
+    pierce: true,
+  });
+  const found = new Map<number, { hints: number; count: number }>();
+  for (const { backendNodeId = 0, type } of listeners) {
+    const { hints = 0, count = 0 } = found.get(backendNodeId) ?? {};
+    found.set(backendNodeId, { hints: hints | (HINTS.get(type) ?? 0), count: count + 1 });
+  }
+  const known = taught.get(world) ?? new Map<number, number>();
+  taught.set(world, known);
+  const news: [number, number][] = [];
+  for (const [node, { hints, count }] of found) {
+    if (count > MAX_LISTENERS_OF_A_TARGET || hints === (known.get(node) ?? 0)) continue;
+    known.set(node, hints);
+    news.push([node, hints]);
+  }
+  await world.teach('listeners', news);
+}
+
+function closedRootsUnder(root: Protocol.DOM.Node): [number][] {
+  const closed: [number][] = [];
+  const nodes = [root];
+  for (const { shadowRootType, backendNodeId, children = [], shadowRoots = [] } of nodes) {
+    if (shadowRootType === 'closed') closed.push([backendNodeId]);
+    if (shadowRootType !== 'user-agent') for (const child of [...shadowRoots, ...children]) nodes.push(child);
+  }
+  return closed;
+}
+
+/** Markup is twenty times cheaper to get than the node tree, so the tree is fetched only when a closed root is new. */
+async function findClosedRoots(world: World, objectId: string, whole: boolean): Promise<void> {
+  const { outerHTML } = await world.session.send('DOM.getOuterHTML', { objectId, includeShadowDOM: true });
+  const count = outerHTML.split(CLOSED_ROOT).length - 1;
+  if (count === 0 || (whole && count === (await world.call('countClosedRoots')))) return;
+  const { node } = await world.session.send('DOM.describeNode', { objectId, depth: -1, pierce: true });
+  await world.teach('closedRoot', closedRootsUnder(node));
+}
+
+export async function linkFrames(frames: Frames, parent: Frame, world: World): Promise<void> {
+  const unlinked = frames.childrenOf(parent).filter((frame) => frame.linkedTo !== world);
+  const owners = await Promise.all(
+    unlinked.map(async (frame): Promise<[number, string][]> => {
+      const owner = await world.session.send('DOM.getFrameOwner', { frameId: frame.id }).catch(ignore);
+      return owner ? [[owner.backendNodeId, frame.id]] : [];
+    }),
+  );
+  await world.teach('frame', owners.flat());
+  for (const frame of unlinked) frame.linkedTo = world;
+}
+
+/** Teaches the agent about the whole document, or about the elements that were added since it was last drawn. */
+export async function probe(frames: Frames, frame: Frame, world: World, part: 'whole' | 'added'): Promise<void> {
+  const root = await world.handle(part === 'whole' ? 'document' : 'takeAddedRoot');
+  await Promise.all([
+    // The browser cannot describe a tree that is very deep. The page is then read without these hints.
+    root && findListeners(world, root).catch(ignore),
+    root && findClosedRoots(world, root, part === 'whole').catch(ignore),
+    linkFrames(frames, frame, world),
+  ]);
+  world.releaseHandles();
+}

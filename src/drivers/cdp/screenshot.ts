@@ -1,0 +1,62 @@
+import type { Protocol } from 'devtools-protocol';
+import { BrowserError } from '../../core/errors.ts';
+import type { Target } from '../../core/steps.ts';
+import type { Box } from '../../injected/reading.ts';
+import type { Capture } from '../contract.ts';
+import { mapToPage } from './steps/drag.ts';
+import type { Visit } from './visit.ts';
+
+/** The largest surface that Chromium can paint. */
+const MAX_SIDE_PX = 16_384;
+
+async function boxInViewport(visit: Visit, target: Target): Promise<Box> {
+  const place = await visit.locate(target);
+  const box = await place.world.call('boxOf', target);
+  if (box.width < 1 || box.height < 1)
+    throw new BrowserError('NOT_ACTIONABLE', 'That element is not shown, so there is nothing to capture.', {
+      obstacle: 'hidden',
+    });
+  const from = await mapToPage(visit, place, box);
+  const to = await mapToPage(visit, place, { x: box.x + box.width, y: box.y + box.height });
+  return {
+    x: Math.min(from.x, to.x),
+    y: Math.min(from.y, to.y),
+    width: Math.abs(to.x - from.x),
+    height: Math.abs(to.y - from.y),
+  };
+}
+
+async function areaOf(
+  visit: Visit,
+  { target, fullPage, clip }: Capture,
+): Promise<Partial<Protocol.Page.CaptureScreenshotRequest>> {
+  if (!target && !fullPage && !clip) return {};
+  const seen = target && (await boxInViewport(visit, target));
+  const { cssLayoutViewport: view, cssContentSize } = await visit.page.session.send('Page.getLayoutMetrics');
+  const box = seen ? { ...seen, x: seen.x + view.pageX, y: seen.y + view.pageY } : (clip ?? cssContentSize);
+  if (box.height > MAX_SIDE_PX)
+    visit.page.tell(`The picture shows the first ${MAX_SIDE_PX} of ${Math.round(box.height)} pixels. A PDF holds all.`);
+  const fits =
+    box.y >= view.pageY &&
+    box.y + box.height <= view.pageY + view.clientHeight &&
+    box.x + box.width <= view.pageX + view.clientWidth;
+  const size = { width: Math.min(box.width, MAX_SIDE_PX), height: Math.min(box.height, MAX_SIDE_PX) };
+  return { clip: { x: box.x, y: box.y, ...size, scale: 1 }, captureBeyondViewport: !fits };
+}
+
+export async function screenshot(visit: Visit, capture: Capture): Promise<Buffer> {
+  const { session, habitat } = visit.page;
+  const { format } = capture;
+  await habitat.embedder?.reveal('screenshot', visit.operation);
+  const { data } = await visit.read(async () => {
+    if (format === 'pdf') return session.send('Page.printToPDF', { printBackground: true });
+    const quality = format === 'jpeg' ? 80 : undefined;
+    return session.send('Page.captureScreenshot', {
+      format,
+      quality,
+      optimizeForSpeed: true,
+      ...(await areaOf(visit, capture)),
+    });
+  });
+  return Buffer.from(data, 'base64');
+}

@@ -1,0 +1,132 @@
+import type { Chord, StepOf, Target } from '../../../core/steps.ts';
+import type { Aimed } from '../../../injected/actions.ts';
+import type { FillPlan } from '../../../injected/fields.ts';
+import { chordEvents, SELECT_ALL } from '../key-events.ts';
+import { linkFrames } from '../probe.ts';
+import type { Place, Visit } from '../visit.ts';
+import { approved, pagePoint } from './pointer.ts';
+
+const plainKey = (key: string): Chord => ({ key, modifiers: [] });
+
+async function strike(visit: Visit, chord: Chord): Promise<void> {
+  await visit.answer(
+    Promise.all(chordEvents(chord).map((event) => visit.page.session.send('Input.dispatchKeyEvent', event))),
+  );
+}
+
+function insert(visit: Visit, text: string): Promise<void> {
+  return visit.answer(visit.page.session.send('Input.insertText', { text }));
+}
+
+/** Key by key, and in turn, so that a mask can move the caret between two of them. */
+async function typeText(visit: Visit, { world }: Place, text: string): Promise<void> {
+  for (const { segment } of new Intl.Segmenter().segment(text)) {
+    if (/^\r?\n$/.test(segment)) await strike(visit, plainKey('Enter'));
+    else if (/^[ -~]$/.test(segment)) await strike(visit, plainKey(segment));
+    else await insert(visit, segment);
+    if (!(await visit.answer(world.call('mayTypeOn')))) return;
+  }
+}
+
+/** In an embedded page, real keys are sent only while the window's focus is known to be on it. */
+export function withKeyboard(visit: Visit, send: () => Promise<void>): Promise<void> {
+  return visit.page.habitat.embedder?.withKeyboard(visit.operation, send) ?? send();
+}
+
+async function aimAtField(visit: Visit, place: Place, target: Target, verb: string, writable: boolean): Promise<Aimed> {
+  const aimed = await approved(visit, place, verb, () =>
+    place.world.call('aimAtField', target, writable, visit.aimBudgetMs),
+  );
+  await pagePoint(visit, place, aimed.point, false);
+  return aimed;
+}
+
+async function enterText(visit: Visit, place: Place, plan: Exclude<FillPlan, { method: 'assign' }>): Promise<void> {
+  const { method, text, isEmpty } = plan;
+  if (method === 'editor') {
+    await strike(visit, SELECT_ALL);
+    await visit.answer(place.world.call('mayTypeOn'));
+  }
+  if (text === '' || (method === 'keys' && !isEmpty)) await strike(visit, plainKey('Backspace'));
+  if (method === 'keys') await typeText(visit, place, text);
+  else if (text !== '') await insert(visit, text);
+}
+
+export async function fill(visit: Visit, { target, value }: StepOf<'fill'>): Promise<void> {
+  const { page, operation } = visit;
+  const place = await visit.enter(target);
+  const { frame, world } = place;
+  const text =
+    'text' in value
+      ? value.text
+      : await page.setting.rules.secrets.reveal(value.secret, world.origin, operation.caller);
+  let aimed: Aimed;
+  let plan: FillPlan;
+  if (frame === page.frames.main && 'text' in value && !visit.needsApproval(frame)) {
+    ({ plan, ...aimed } = await visit.answer(world.call('aimAndReadyFill', target, text, visit.aimBudgetMs)));
+    await pagePoint(visit, place, aimed.point, false);
+  } else {
+    aimed = await aimAtField(
+      visit,
+      place,
+      target,
+      'text' in value ? 'fill' : `type the secret ${value.secret} into`,
+      true,
+    );
+    plan = await visit.answer(world.call('readyFill', text, 'secret' in value));
+  }
+  const begin = (): void => visit.beginInput(aimed.label, `fill ${aimed.identity} ${text}`);
+  if (plan.method === 'assign' || (page.habitat.embedder && plan.method !== 'keys')) {
+    begin();
+    return visit.answer(world.call('applyFill', plan.method === 'assign' ? undefined : plan.text));
+  }
+  const typing = plan;
+  return withKeyboard(visit, () => {
+    begin();
+    return enterText(visit, place, typing);
+  });
+}
+
+/** Focuses the target, or finds the document that has the focus. */
+async function readyKeyboard(
+  visit: Visit,
+  target: Target | undefined,
+  verb: string,
+  sameField = false,
+): Promise<{ place: Place } & Omit<Aimed, 'point'>> {
+  let place = await visit.enter(target);
+  if (target) {
+    const aimed = await aimAtField(visit, place, target, `${verb} in`, false);
+    await visit.answer(place.world.call('readyKeys'));
+    return { place, ...aimed };
+  }
+  const { frames } = visit.page;
+  while (frames.childrenOf(place.frame).length > 0) {
+    await visit.answer(linkFrames(frames, place.frame, place.world));
+    const frame = frames.get(await visit.answer(place.world.call('focusedFrame')));
+    if (!frame?.world) break;
+    place = { frame, world: frame.world };
+    visit.places.unshift(place);
+  }
+  const { world } = place;
+  return { place, ...(await approved(visit, place, `${verb} in`, () => world.call('readyFocused', sameField))) };
+}
+
+export async function type(visit: Visit, { target, text }: StepOf<'type'>): Promise<void> {
+  if (text === '') return;
+  const { place, label, identity } = await readyKeyboard(visit, target, 'type');
+  await withKeyboard(visit, () => {
+    visit.beginInput(label, `type ${identity} ${text}`);
+    return typeText(visit, place, text);
+  });
+}
+
+export async function press(visit: Visit, { target, chord, inFilledField }: StepOf<'press'>): Promise<void> {
+  const name = [...chord.modifiers, chord.key].join('+');
+  const { label, identity } = await readyKeyboard(visit, target, `press ${name}`, inFilledField);
+  await withKeyboard(visit, () => {
+    // Enter or Space on a button is the same action as a click on it.
+    visit.beginInput(label, `${name === 'Enter' || name === ' ' ? 'activate' : name} ${identity}`);
+    return strike(visit, chord);
+  });
+}

@@ -1,0 +1,181 @@
+// Filling and checking: how to do it for each kind of field, and whether it worked.
+import { clip } from '../core/text.ts';
+import { Hint } from './hint-bits.ts';
+import { hintsOf } from './hints.ts';
+import { isPassword, rememberPassword } from './passwords.ts';
+import { Refusal } from './refusal.ts';
+import { isEditingHost, isField, roleOf, VALUED } from './roles.ts';
+import { queryAll } from './selectors.ts';
+import { fieldValue, oneLine } from './states.ts';
+import { describe } from './targets.ts';
+import { closest, contains, focusedElement } from './tree.ts';
+import { chosenOptions, formattedValue, holdsTyped, takesFormat } from './values.ts';
+import { isRendered } from './visibility.ts';
+
+export type FillPlan =
+  /** Set from inside the page: no key can put a date or an option into these. */
+  | { method: 'assign' }
+  /** `editor` keeps its own selection, so it is sent "select all". `keys` is for a mask that is built from key presses. */
+  | { method: 'insert' | 'keys' | 'editor'; text: string; isEmpty: boolean };
+
+const MAX_MASKED_CHARS = 64;
+
+/** Returns what is wrong, if anything. */
+type Expectation = () => string | undefined;
+let expectation: Expectation | undefined;
+let assignment: (() => void) | undefined;
+
+/** The field that a label, or a wrapper of one field, stands for. */
+export function fieldWithin(element: Element, selector: string): Element {
+  if (element instanceof HTMLLabelElement && element.control) return element.control;
+  if (element.matches(selector)) return element;
+  const inside = queryAll(selector, element);
+  const [only, ...others] = inside.length > 1 ? inside.filter(isRendered) : inside;
+  return only && others.length === 0 ? only : element;
+}
+
+export function editableFor(element: Element): Element {
+  if (element instanceof HTMLElement && element.isContentEditable) return closest(element, isEditingHost) ?? element;
+  return fieldWithin(element, 'input:not([type=hidden]),textarea,select,[contenteditable=true],[contenteditable=""]');
+}
+
+export function checkWritable(field: Element): void {
+  if (field.hasAttribute('readonly') || field.ariaReadOnly === 'true') {
+    throw new Refusal(
+      'NOT_ACTIONABLE',
+      `${describe(field)} is read-only. If it opens a picker, click it.`,
+      'read-only',
+    );
+  }
+  const editor = field instanceof HTMLElement && (field.isContentEditable || Reflect.get(field, 'editContext'));
+  if (editor || (isField(field) && (VALUED.has(roleOf(field)) || field instanceof HTMLSelectElement))) return;
+  const advice = /checkbox|radio|switch/.test(roleOf(field))
+    ? 'Use click, or a check step.'
+    : 'Click it, and go on from what appears.';
+  throw new Refusal('NOT_ACTIONABLE', `${describe(field)} does not take text. ${advice}`, 'not-editable');
+}
+
+export function focus(element: Element): void {
+  if (!contains(element, focusedElement()) && element instanceof HTMLElement) element.focus({ preventScroll: true });
+  if (!contains(element, focusedElement())) {
+    throw new Refusal('NOT_ACTIONABLE', `${describe(element)} does not take the keyboard's focus.`, 'not-editable');
+  }
+}
+
+export function placeCaret(field: Element, where: 'all' | 'end'): void {
+  if (field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement) field.select();
+  else getSelection()?.selectAllChildren(field);
+  if (where === 'end') getSelection()?.modify('move', 'forward', 'documentboundary');
+}
+
+function planAssignment(field: Element, assign: () => void, holds: () => boolean): FillPlan {
+  assignment = () => {
+    assign();
+    field.dispatchEvent(new Event('input', { bubbles: true, composed: true }));
+    field.dispatchEvent(new Event('change', { bubbles: true }));
+  };
+  expectation = () =>
+    holds() || !isField(field) ? undefined : `the page set ${describe(field)} to ${JSON.stringify(fieldValue(field))}`;
+  return { method: 'assign' };
+}
+
+function expectText(field: Element, text: string, held: () => string, partly: boolean): void {
+  expectation = () => {
+    const value = held();
+    // An editor draws only the lines in view, and a code split over several boxes moves the focus on.
+    const inPart =
+      (partly || !contains(field, focusedElement())) &&
+      value.trim() !== '' &&
+      text.replace(/\s/g, '').includes(value.replace(/\s/g, ''));
+    if (!field.isConnected || holdsTyped(value, text) || inPart) return undefined;
+    return `${describe(field)} now holds ${isPassword(field) ? 'something else' : JSON.stringify(clip(oneLine(value), 200))}`;
+  };
+}
+
+function planTextField(field: HTMLInputElement | HTMLTextAreaElement, given: string): FillPlan {
+  const single = field instanceof HTMLInputElement;
+  const text = single
+    ? field.type === 'number'
+      ? formattedValue(field, given)
+      : given.replace(/\r?\n$/, '').replace(/\r?\n/g, ' ')
+    : given;
+  const splitCode = field.maxLength === 1 && text.length <= 12;
+  if (field.maxLength >= 0 && text.length > field.maxLength && !splitCode) {
+    throw new Refusal(
+      'INVALID_INPUT',
+      `${describe(field)} takes at most ${field.maxLength} characters, not ${text.length}.`,
+    );
+  }
+  // Code editors take input through a tiny textarea that never holds their document.
+  const { width, height } = field.getBoundingClientRect();
+  if (!single && (width < 16 || height < 4 || getComputedStyle(field).opacity === '0'))
+    return { method: 'editor', text, isEmpty: false };
+  expectText(field, text, () => field.value, false);
+  placeCaret(field, 'all');
+  const masked = splitCode || /__/.test(field.value + field.placeholder) || (hintsOf(field) & Hint.keys) !== 0;
+  if (single && masked && text !== '' && text.length <= MAX_MASKED_CHARS) {
+    return { method: 'keys', text, isEmpty: !/[\p{L}\p{N}]/u.test(field.value) };
+  }
+  return { method: 'insert', text, isEmpty: field.value === '' };
+}
+
+/** Focuses the field and selects its content. Nothing is changed yet. */
+export function planFill(field: Element, text: string, secret: boolean): FillPlan {
+  if (secret && field instanceof HTMLElement) {
+    rememberPassword(field);
+    field.style.setProperty('-webkit-text-security', 'disc', 'important');
+  }
+  if (field instanceof HTMLSelectElement) {
+    const chosen = chosenOptions(field, text);
+    const assign = (): void => {
+      field.focus({ preventScroll: true });
+      for (const option of field.options) option.selected = chosen.includes(option);
+    };
+    return planAssignment(field, assign, () => chosen.every((option) => option.selected || !option.isConnected));
+  }
+  focus(field);
+  if (field instanceof HTMLInputElement && takesFormat(field.type) && field.type !== 'number') {
+    const value = formattedValue(field, text);
+    return planAssignment(
+      field,
+      () => Object.assign(field, { value }),
+      () => field.value === value,
+    );
+  }
+  if (field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement) return planTextField(field, text);
+  if (field instanceof HTMLElement && field.isContentEditable) {
+    // Editors show their placeholder as content, so an emptied one cannot be told from one that refused.
+    if (text !== '') expectText(field, text, () => field.innerText, text.length > 2000);
+    placeCaret(field, 'all');
+  }
+  return { method: 'editor', text, isEmpty: false };
+}
+
+/** With `text`, edits without the keyboard: the input event is trusted, and nothing can land in another window. */
+export function applyFill(text?: string): void {
+  if (text === undefined) assignment?.();
+  else document.execCommand(text === '' ? 'delete' : 'insertText', false, text);
+  assignment = undefined;
+}
+
+export function checkedState(element: Element): boolean | undefined {
+  if (element instanceof HTMLInputElement) return /^(checkbox|radio)$/.test(element.type) ? element.checked : undefined;
+  const stated = element.ariaChecked ?? element.ariaPressed ?? element.ariaSelected;
+  return stated === null ? undefined : stated === 'true';
+}
+
+export function expectChecked(element: Element, checked: boolean): void {
+  expectation = () =>
+    !element.isConnected || checkedState(element) === checked
+      ? undefined
+      : `${describe(element)} is still ${checked ? 'unchecked' : 'checked'}`;
+}
+
+export function unmetExpectation(): string | undefined {
+  return expectation?.();
+}
+
+export function expectNothing(): void {
+  expectation = undefined;
+  assignment = undefined;
+}

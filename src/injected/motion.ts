@@ -1,0 +1,75 @@
+// Animations: waiting for a target to rest, and for content to finish appearing.
+import { movedRecently } from './mutations.ts';
+import { nextFrame, sleep } from './timing.ts';
+import { contains } from './tree.ts';
+
+const MOVES =
+  /^(transform|translate|scale|rotate|top|left|right|bottom|inset|margin|padding|offset|.*[wW]idth|.*[hH]eight|gridTemplate|flex)/;
+const REVEALS = /^(opacity|visibility|display|height|maxHeight|gridTemplateRows)$/;
+
+interface Running {
+  animation: Animation;
+  target: Element;
+  remainingMs: number;
+}
+
+function running(property: RegExp): Running[] {
+  return document.getAnimations().flatMap((animation) => {
+    const { effect, playState } = animation;
+    if (playState !== 'running' || !(effect instanceof KeyframeEffect) || !effect.target || effect.pseudoElement)
+      return [];
+    if (
+      !effect.getKeyframes().some((frame) => Object.keys(frame).some((key) => key !== 'offset' && property.test(key)))
+    )
+      return [];
+    const { endTime, localTime } = effect.getComputedTiming();
+    return [{ animation, target: effect.target, remainingMs: Number(endTime) - Number(localTime) }];
+  });
+}
+
+let lastScroll = Number.NEGATIVE_INFINITY;
+let scrollsInARow = 0;
+
+/** One scroll event is a jump. Several in a row are a glide, which is not over. */
+export function noteScroll(): void {
+  scrollsInARow = performance.now() - lastScroll < 40 ? scrollsInARow + 1 : 0;
+  lastScroll = performance.now();
+}
+
+/** Frames are waited for only when something on the page is in motion. False when the element does not come to rest. */
+export async function comeToRest(element: Element, until: number): Promise<boolean> {
+  const animations = running(MOVES);
+  const carrying = animations.filter(({ target }) => contains(target, element));
+  const pushing = animations.some(({ target, remainingMs }) => Number.isFinite(remainingMs) && target.textContent);
+  const gliding = scrollsInARow > 0 && performance.now() - lastScroll < 40;
+  if (carrying.length === 0 && !pushing && !gliding && !movedRecently()) return true;
+
+  const finite = carrying.filter(({ remainingMs }) => remainingMs < until - performance.now());
+  await Promise.race([
+    Promise.allSettled(finite.map(({ animation }) => animation.finished)),
+    sleep(until - performance.now()),
+  ]);
+  const began = performance.now();
+  let calmFrames = 0;
+  for (let before = element.getBoundingClientRect(); performance.now() < until; ) {
+    await nextFrame();
+    const now = element.getBoundingClientRect();
+    const shift = Math.hypot(
+      now.x + now.width / 2 - before.x - before.width / 2,
+      now.y + now.height / 2 - before.y - before.height / 2,
+    );
+    // What drifts or bobs for ever is still enough once it is slow for its size.
+    const tolerance = performance.now() - began > 1000 ? Math.min(now.width, now.height) / 10 : 0.5;
+    calmFrames = shift <= tolerance ? calmFrames + 1 : 0;
+    if (calmFrames === 2) return true;
+    before = now;
+  }
+  return false;
+}
+
+/** Short animations that are showing or hiding content. A ripple or a colour change is not one. */
+export function reveals(maxMs: number): Running[] {
+  return running(REVEALS).filter(
+    ({ target, remainingMs }) => remainingMs <= maxMs && (target.textContent?.trim() || target.querySelector('input')),
+  );
+}

@@ -1,0 +1,106 @@
+// Which elements have changed since the page was last drawn.
+import { rememberPassword } from './passwords.ts';
+import { closest, contains, parentOf } from './tree.ts';
+
+/** Put here by the driver, which then need not ask the frames that have nothing to tell. */
+declare const reportChanged: ((payload: string) => void) | undefined;
+
+const MAX_TRACKED = 2000;
+const OBSERVED = { subtree: true, childList: true, characterData: true, attributes: true, attributeOldValue: true };
+/** Changes of what is shown that no mutation announces. */
+const SILENT_CHANGES = ['input', 'change', 'invalid', 'toggle', 'transitionend', 'animationend', 'scroll'];
+
+export interface Dirt {
+  /** Their own children or text changed. */
+  touched: Set<Element>;
+  /** Anything in or below them may look different. */
+  stale: Set<Element>;
+  added: Set<Element>;
+}
+
+const clean = (): Dirt => ({ touched: new Set(), stale: new Set(), added: new Set() });
+const observed = new WeakSet<Node>();
+const observer = new MutationObserver(absorb);
+let dirt = clean();
+let reported = false;
+let lastMotion = Number.NEGATIVE_INFINITY;
+
+export function markStale(element: Element): void {
+  if (dirt.stale.size < MAX_TRACKED) dirt.stale.add(element);
+  else dirt.stale.add(document.documentElement);
+}
+
+function announce(): void {
+  if (!reported && window !== top && typeof reportChanged === 'function') reportChanged('');
+  reported = true;
+}
+
+function absorb(records: MutationRecord[]): void {
+  if (records.length > 0) announce();
+  for (const { type, target, attributeName, oldValue, addedNodes } of records) {
+    const element =
+      target instanceof Element
+        ? target
+        : (parentOf(target) ?? (target instanceof ShadowRoot ? target.host : document.documentElement));
+    if (!element) continue;
+    if (type === 'attributes') {
+      if (attributeName === 'type' && oldValue === 'password') rememberPassword(target);
+      if (attributeName && element.getAttribute(attributeName) === oldValue) continue;
+      if (attributeName === 'style') lastMotion = performance.now();
+      markStale(element);
+      if (element.nextElementSibling) markStale(element.nextElementSibling);
+    } else if (dirt.touched.size < MAX_TRACKED) {
+      dirt.touched.add(element);
+      for (const node of addedNodes) {
+        if (!(node instanceof Element)) continue;
+        markStale(node);
+        dirt.added.add(dirt.added.size < MAX_TRACKED ? node : document.documentElement);
+      }
+    } else {
+      dirt.stale.add(document.documentElement);
+      dirt.added.add(document.documentElement);
+    }
+  }
+}
+
+function noteSilentChange(event: Event): void {
+  const [target] = event.composedPath();
+  if (!(target instanceof Element)) return;
+  if (event instanceof TransitionEvent && /color|shadow|background|border|outline/.test(event.propertyName)) return;
+  if (event.type === 'scroll') dirt.touched.add(target);
+  else markStale(target);
+  announce();
+}
+
+export function observe(root: Document | ShadowRoot): void {
+  if (observed.has(root)) return;
+  observed.add(root);
+  observer.observe(root, OBSERVED);
+  const source = root === document ? window : root;
+  for (const type of SILENT_CHANGES) source.addEventListener(type, noteSilentChange, { capture: true, passive: true });
+}
+
+export function peekDirt(): Dirt {
+  absorb(observer.takeRecords());
+  return dirt;
+}
+
+export function takeDirt(): Dirt {
+  const taken = peekDirt();
+  dirt = clean();
+  reported = false;
+  return taken;
+}
+
+/** The smallest element that holds all the new ones, for the driver to look for listeners and closed roots in. */
+export function takeAddedRoot(): Element | undefined {
+  const added = [...peekDirt().added].filter((element) => element.isConnected);
+  dirt.added.clear();
+  return added.reduce<Element | undefined>((root, element) => closest(root, (up) => contains(up, element)), added[0]);
+}
+
+/** Scripts move things by rewriting `style`. */
+export function movedRecently(): boolean {
+  peekDirt();
+  return performance.now() - lastMotion < 50;
+}

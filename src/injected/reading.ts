@@ -1,0 +1,67 @@
+// What the driver calls to look at the page.
+import type { Target } from '../core/steps.ts';
+import { inert } from '../core/text.ts';
+import { visit } from './lines.ts';
+import { drawPage, frameIdOf, type Printout, print, shownFrames } from './outline.ts';
+import { isField } from './roles.ts';
+import { resolve } from './targets.ts';
+import { focusedElement } from './tree.ts';
+import { drawAlone } from './walk.ts';
+
+export function snapshot(target: Target | undefined, urls: boolean): Printout & { shown: string[] } {
+  const items = target ? drawAlone(resolve(target), { urls, allOptions: true }) : drawPage(urls);
+  return { ...print(items, !target), shown: shownFrames() };
+}
+
+/** The text of a page that has little on it, which may be only a sign that it is loading. */
+export function glimpse(): string | undefined {
+  const page = document.documentElement;
+  return page && page.getElementsByTagName('*').length < 1000 ? print(drawAlone(page), false).text : undefined;
+}
+
+/** Whether a person could read this text on the page, in any case. */
+export function showsText(text: string): boolean {
+  if (!document.documentElement) return false;
+  const words: string[] = [];
+  visit(drawAlone(document.documentElement), {
+    line: (line) => void words.push(line.element ? line.text : line.words),
+  });
+  const plain = words.join(' ').replace(/ ?\b\w+ "|" \[ref=\w+\]/g, ' ');
+  const squeezed = (value: string): string =>
+    inert(value)
+      .toLowerCase()
+      .replace(/[ \\|]/g, '');
+  return squeezed(plain).includes(squeezed(text));
+}
+
+export interface Box {
+  x: number;
+  y: number;
+  width: number;
+  height: number;
+}
+
+/** In this document's viewport. */
+export function boxOf(target: Target): Box {
+  const element = resolve(target);
+  element.scrollIntoView({ block: 'nearest', inline: 'nearest', behavior: 'instant' });
+  const { x, y, width, height } = element.getBoundingClientRect();
+  return { x, y, width, height };
+}
+
+export function focusedFrame(): string | undefined {
+  const focused = focusedElement();
+  return focused && frameIdOf(focused);
+}
+
+const edited = new Set<Element>();
+
+export function noteEdit(event: Event): void {
+  const [field] = event.composedPath();
+  if (event.type === 'submit') edited.clear();
+  else if (field instanceof Element) edited.add(field);
+}
+
+export function holdsUnsentInput(): boolean {
+  return [...edited].some((field) => field.isConnected && (isField(field) ? field.value : field.textContent));
+}

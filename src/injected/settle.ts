@@ -1,0 +1,98 @@
+// The page's side of waiting for what an action caused.
+import { type Activity, ANSWER_EVENT, ASK_EVENT, type Question } from './activity-protocol.ts';
+import { expectNothing, unmetExpectation } from './fields.ts';
+import { type Delivery, standDown } from './guard.ts';
+import { reveals } from './motion.ts';
+import { markStale, peekDirt } from './mutations.ts';
+import { type Changes, isDrawn, shownFrames, takeChanges } from './outline.ts';
+import { noteActedOn } from './refs.ts';
+import { sleep, tasksDrained } from './timing.ts';
+import { focusedElement } from './tree.ts';
+
+const SHORT_WAIT_MS = 150;
+const LONG_WAIT_MS = 1100;
+const REVEAL_WAIT_MS = 500;
+
+/** How much of what is still going on to wait for before looking. */
+export type Patience = 'none' | 'short' | 'long';
+
+export interface Look extends Activity {
+  delivery: Delivery | undefined;
+  /** Why a field does not hold what it should. */
+  unmet: string | undefined;
+  /** The page has begun a download, which the browser reports a moment later. */
+  savesFile: boolean;
+  /** Absent when there are new elements, which the driver examines first. */
+  drawn: Drawn | undefined;
+}
+
+export interface Drawn extends Changes {
+  frames: string[];
+}
+
+let target: Element | undefined;
+let savesFile = false;
+let earlierAnimations = new Set<Animation>();
+
+function askActivity(question: Question): Activity {
+  let activity: Activity = { short: 0, long: 0, bodies: [] };
+  const listen = (event: Event): void => {
+    if (!(event instanceof CustomEvent)) return;
+    const { short, long, bodies } = JSON.parse(event.detail);
+    activity = { short: Number(short), long: Number(long), bodies: Array.from(bodies, String) };
+  };
+  addEventListener(ANSWER_EVENT, listen);
+  dispatchEvent(new CustomEvent(ASK_EVENT, { detail: question }));
+  removeEventListener(ANSWER_EVENT, listen);
+  return activity;
+}
+
+/** A link with `download` announces itself here even when it is not in the document. */
+export function noteNavigation(event: Event): void {
+  if (typeof Reflect.get(event, 'downloadRequest') === 'string') savesFile = true;
+}
+
+/** From here on, what the page sets going is the action's doing. */
+export function beginAction(element: Element | undefined): void {
+  standDown();
+  expectNothing();
+  target = element;
+  savesFile = false;
+  noteActedOn(element);
+  earlierAnimations = new Set(document.getAnimations());
+  askActivity('begin');
+}
+
+function unfinished(): Activity {
+  const activity = askActivity('report');
+  const revealing = reveals(REVEAL_WAIT_MS).filter(({ animation }) => !earlierAnimations.has(animation));
+  for (const { target: revealed } of revealing) markStale(revealed);
+  return { ...activity, short: activity.short + revealing.length };
+}
+
+async function waitFor(patience: Patience): Promise<void> {
+  const began = performance.now();
+  while (patience !== 'none') {
+    const { short, long } = unfinished();
+    const limit =
+      patience === 'long' ? LONG_WAIT_MS : reveals(REVEAL_WAIT_MS).length > 0 ? REVEAL_WAIT_MS : SHORT_WAIT_MS;
+    if (short + (patience === 'long' ? long : 0) === 0 || performance.now() - began > limit) break;
+    await sleep(4);
+  }
+}
+
+export function draw(): Drawn {
+  // Hover and focus styles show things without any mutation.
+  for (const element of [target, focusedElement()]) {
+    if (element && element.childElementCount < 50 && element !== document.body) markStale(element);
+  }
+  return { ...takeChanges(), frames: shownFrames() };
+}
+
+export async function look(patience: Patience, report: boolean): Promise<Look> {
+  await waitFor(patience);
+  await tasksDrained();
+  const delivery = standDown();
+  const ready = report && isDrawn() && peekDirt().added.size === 0;
+  return { ...unfinished(), delivery, savesFile, unmet: unmetExpectation(), drawn: ready ? draw() : undefined };
+}

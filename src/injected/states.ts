@@ -1,0 +1,73 @@
+// The bracketed facts and the value on an element's line.
+import { inert } from '../core/text.ts';
+import { referencedText } from './names.ts';
+import { isPassword } from './passwords.ts';
+import type { Field } from './roles.ts';
+
+const FLAGS = ['checked', 'pressed', 'selected', 'disabled', 'readonly', 'required', 'busy'];
+const FORMATTED_TYPES = /^(date|time|datetime-local|month|week|color|file|password)$/;
+
+/** Line breaks are written as `\n`, so that a value stays on its line. */
+export function oneLine(text: string): string {
+  return inert(text.trim().replace(/\r?\n/g, '\\n'));
+}
+
+function ariaStates(element: Element): string {
+  if (!element.getAttributeNames().some((name) => name.startsWith('aria-'))) return '';
+  let states = '';
+  for (const flag of FLAGS) {
+    const value = element.getAttribute(`aria-${flag}`);
+    if (value === 'true') states += ` [${flag}]`;
+    else if (value === 'mixed') states += ` [${flag}=mixed]`;
+  }
+  const { ariaExpanded, ariaCurrent, ariaSort, ariaInvalid } = element;
+  if (ariaExpanded) states += ariaExpanded === 'true' ? ' [expanded]' : ' [collapsed]';
+  if (ariaCurrent && ariaCurrent !== 'false') states += ' [current]';
+  if (ariaSort === 'ascending' || ariaSort === 'descending') states += ` [${ariaSort}]`;
+  if (ariaInvalid && ariaInvalid !== 'false') states += invalid(referencedText(element, 'aria-errormessage'));
+  return states;
+}
+
+const invalid = (message: string): string => (message ? ` [invalid=${JSON.stringify(inert(message))}]` : ' [invalid]');
+
+function fieldStates(field: Field): string[] {
+  const input = field instanceof HTMLInputElement ? field : undefined;
+  // The browser's own message may quote the value, and is drawn outside the DOM when a submit is refused.
+  const rejected = !field.validity.valid && field.matches(':user-invalid');
+  return [
+    input && FORMATTED_TYPES.test(input.type) ? ` [type=${input.type}]` : '',
+    input?.type === 'range' ? ` [range=${Number(input.min || 0)}..${Number(input.max || 100)}]` : '',
+    input?.indeterminate ? ' [checked=mixed]' : input?.checked ? ' [checked]' : '',
+    field.hasAttribute('readonly') ? ' [readonly]' : '',
+    field.required ? ' [required]' : '',
+    rejected ? invalid(isPassword(field) ? '' : field.validationMessage) : '',
+  ];
+}
+
+export function statesOf(element: Element, field?: Field): string {
+  const aria = element.hasAttributes() ? ariaStates(element) : '';
+  const tag = element.localName;
+  if (tag === 'summary') return element.parentElement?.hasAttribute('open') ? ' [expanded]' : ' [collapsed]';
+  const disabled = (field || tag === 'button') && element.matches(':disabled') ? ' [disabled]' : '';
+  if (!field && !disabled) return aria;
+  const native = [disabled, ...(field ? fieldStates(field) : [])];
+  return aria + native.filter((state) => !aria.includes(state.split('=')[0]?.replace(']', '') ?? '')).join('');
+}
+
+export function fieldValue(field: Field): string {
+  if (field instanceof HTMLSelectElement)
+    return inert([...field.selectedOptions].map((option) => option.label).join(', '));
+  if (field instanceof HTMLInputElement) {
+    if (field.type === 'file') return inert([...(field.files ?? [])].map((file) => file.name).join(', '));
+    if (/^(checkbox|radio|submit|reset|button|image)$/.test(field.type)) return '';
+  }
+  if (field.value === '') return '';
+  return isPassword(field) ? '[hidden]' : oneLine(field.value);
+}
+
+export function scrollState(element: Element, overflow: string): string {
+  if (!/auto|scroll/.test(overflow) || element === document.documentElement) return '';
+  const range = element.scrollHeight - element.clientHeight;
+  if (range < 4 || (element === document.body && element === document.scrollingElement)) return '';
+  return ` [scroll=${Math.round(element.scrollTop)}/${range}]`;
+}

@@ -1,0 +1,79 @@
+// From a ref or a selector to the element that was meant.
+import type { Target } from '../core/steps.ts';
+import { clip, inert } from '../core/text.ts';
+import { entryFor, entryOf } from './refs.ts';
+import { Refusal } from './refusal.ts';
+import { CONTAINERS, roleOf } from './roles.ts';
+import { preferShown, queryAll } from './selectors.ts';
+import { drawAlone, OPEN_SURROUNDINGS } from './walk.ts';
+
+/** Looks at the element again, which gives it a new ref if it has come to mean something else. */
+export function currentRef(element: Element): string | undefined {
+  const role = entryOf(element)?.role ?? roleOf(element);
+  if (!CONTAINERS.has(role) && element !== document.body && element.childElementCount < 200) {
+    const { parentElement } = element;
+    drawAlone(element, {}, { ...OPEN_SURROUNDINGS, delegate: (entryOf(element) && parentElement) || undefined });
+  }
+  return entryOf(element)?.ref;
+}
+
+/** How an element is called in a message. */
+export function describe(element: Element): string {
+  const entry = entryOf(element);
+  if (entry) return `${entry.role}${entry.name ? ` ${JSON.stringify(clip(entry.name, 80))}` : ''} [ref=${entry.ref}]`;
+  const mark = element.id ? `#${element.id}` : element.classList[0] ? `.${element.classList[0]}` : '';
+  const text = element instanceof HTMLElement ? inert(element.innerText) : '';
+  return `<${clip(inert(element.localName + mark), 60)}>${text ? ` ${JSON.stringify(clip(text, 80))}` : ''}`;
+}
+
+function byRef(ref: string): Element {
+  const entry = entryFor(ref);
+  const element = entry?.element.deref();
+  const was = entry ? `${ref} was ${entry.role} ${JSON.stringify(clip(entry.name, 80))}, which` : ref;
+  if (!element?.isConnected)
+    throw new Refusal('STALE_REF', `${was} is not on the page now. Take a snapshot for fresh refs.`);
+  if (currentRef(element) === ref) return element;
+  const record = inert(entryOf(element)?.record ?? '');
+  const where = record ? ` in ${JSON.stringify(clip(record, 80))}` : '';
+  throw new Refusal(
+    'STALE_REF',
+    `${was} now stands for something else: ${describe(element)}${where}. Use that ref only if it is what you mean.`,
+  );
+}
+
+export function countMatches(selector: string): number {
+  return queryAll(selector).length;
+}
+
+export function resolve(target: Target): Element {
+  if ('ref' in target) return byRef(target.ref);
+  const { selector, nth } = target;
+  const all = queryAll(selector);
+  const matches = nth === undefined ? preferShown(all) : all;
+  const element = matches.at(nth ?? 0);
+  if (!element)
+    throw new Refusal('NOT_FOUND', `Nothing matches ${JSON.stringify(selector)}. Take a snapshot and use a ref.`);
+  for (const match of matches.length > 1 && nth === undefined ? matches.slice(0, 5) : [element]) currentRef(match);
+  if (matches.length === 1 || nth !== undefined) return element;
+  const examples = matches.slice(0, 5).map(describe).join(', ');
+  throw new Refusal(
+    'INVALID_INPUT',
+    `${JSON.stringify(selector)} matches ${matches.length} elements: ${examples}. Use one ref.`,
+    'ambiguous',
+  );
+}
+
+const actedOn: { element: WeakRef<Element>; meaning: string; id: string }[] = [];
+
+/** Names an element for the rule against repeats. One that replaced an element of the same meaning keeps its name. */
+export function identityOf(element: Element): string {
+  const entry = entryOf(element);
+  const meaning = entry ? `${entry.role} ${entry.name} ${entry.record}` : describe(element);
+  const known = actedOn.findLast((past) => {
+    const earlier = past.element.deref();
+    return earlier === element || (!earlier?.isConnected && past.meaning === meaning);
+  });
+  const id = known?.id ?? Math.random().toString(36).slice(2);
+  if (actedOn.push({ element: new WeakRef(element), meaning, id }) > 200) actedOn.shift();
+  return id;
+}

@@ -1,0 +1,109 @@
+// Values as people and models write them, and as fields then hold them.
+import { clip, inert } from '../core/text.ts';
+import { Refusal } from './refusal.ts';
+
+const FORMATS: Record<string, string> = {
+  date: 'YYYY-MM-DD',
+  time: 'HH:MM',
+  'datetime-local': 'YYYY-MM-DDTHH:MM',
+  month: 'YYYY-MM',
+  week: 'YYYY-Www',
+  color: '#rrggbb',
+  range: 'a number',
+  number: 'a number such as 1234.5',
+};
+
+export const takesFormat = (type: string): boolean => type in FORMATS;
+
+const pad = (part: string | number): string => String(part).padStart(2, '0');
+
+function isoForm(text: string): string {
+  const spelled =
+    /[a-z]{3}/i.test(text) && /\b\d{4}\b/.test(text) && !/\d:\d/.test(text)
+      ? new Date(text.replace(/(\d)(st|nd|rd|th)\b/, '$1'))
+      : undefined;
+  if (spelled?.getTime()) return `${spelled.getFullYear()}-${pad(spelled.getMonth() + 1)}-${pad(spelled.getDate())}`;
+  return text
+    .replace(
+      /^(\d{4})[-/.年](\d{1,2})(?:[-/.月](\d{1,2})日?|月)?/,
+      (_, y, m, d) => `${y}-${pad(m)}${d ? `-${pad(d)}` : ''}`,
+    )
+    .replace(
+      /\b(\d{1,2})(:\d\d(?::\d\d)?)? ?([ap])\.?m\.?$/i,
+      (_, h, rest = ':00', half) => `${(Number(h) % 12) + (/p/i.test(half) ? 12 : 0)}${rest}`,
+    )
+    .replace(/(^|[ T])(\d):/, '$10$2:')
+    .replace(/(-\d\d) +(\d\d:)/, '$1T$2');
+}
+
+/** The value for an input of a formatted type. The browser itself judges it, on a copy of the input. */
+export function formattedValue(input: HTMLInputElement, given: string): string {
+  const { type } = input;
+  const text = given.trim();
+  if (text === '' && type !== 'range' && type !== 'color') return '';
+  const numeric = type === 'number' || type === 'range';
+  const grouped = /^-?\d{1,3}((,\d{3})+\.\d+|(,\d{3}){2,})$/.test(text);
+  const wanted = numeric
+    ? grouped
+      ? text.replaceAll(',', '')
+      : text
+    : type === 'color'
+      ? text.toLowerCase()
+      : isoForm(text);
+  const probe = document.createElement('input');
+  for (const name of ['type', 'min', 'max', 'step']) probe.setAttribute(name, input.getAttribute(name) ?? '');
+  probe.value = type === 'month' ? wanted.slice(0, 7) : wanted;
+  const exact =
+    type === 'range'
+      ? wanted !== '' && Number(probe.value) === Number(wanted)
+      : type !== 'color' || probe.value === wanted;
+  if (probe.value !== '' && exact) return probe.value;
+  const bounds =
+    type === 'range' ? ` from ${input.min || 0} to ${input.max || 100}, in steps of ${input.step || 1}` : '';
+  throw new Refusal(
+    'INVALID_INPUT',
+    `This ${type} field takes ${FORMATS[type]}${bounds}, not ${JSON.stringify(clip(given, 60))}.`,
+  );
+}
+
+const folded = (text: string): string => inert(text).toLowerCase();
+
+function findOption(options: HTMLOptionElement[], text: string): HTMLOptionElement | undefined {
+  return (
+    options.find((option) => inert(option.label) === inert(text)) ??
+    options.find((option) => option.value === text) ??
+    options.find((option) => folded(option.label) === folded(text) || folded(option.value) === folded(text))
+  );
+}
+
+/** By label, else by value. A multiple select takes several, separated by commas or lines. */
+export function chosenOptions(select: HTMLSelectElement, text: string): HTMLOptionElement[] {
+  const options = [...select.options];
+  const several = select.multiple && !findOption(options, text);
+  return (several ? text.split(/[,\n]/).filter((part) => part.trim()) : [text]).map((wanted) => {
+    const option = findOption(options, wanted);
+    if (option?.matches(':disabled'))
+      throw new Refusal('NOT_ACTIONABLE', `The option ${JSON.stringify(inert(option.label))} is disabled.`, 'disabled');
+    if (option) return option;
+    const near = options.filter(({ label }) => folded(label).includes(folded(wanted)));
+    const offered = (near.length > 0 ? near : options).slice(0, 30).map(({ label }) => JSON.stringify(inert(label)));
+    throw new Refusal(
+      'INVALID_INPUT',
+      `There is no option ${JSON.stringify(clip(wanted, 80))}. Choose from: ${offered.join(', ')}.`,
+    );
+  });
+}
+
+const essence = (text: string): string => text.replace(/[^\p{L}\p{N}]/gu, '').toLowerCase();
+const amountOf = (text: string): number =>
+  /^\D{0,4}\d[\d, ]*(\.\d+)?\D{0,4}$/.test(text) ? Number(text.replace(/[^\d.-]/g, '')) : Number.NaN;
+
+/** Whether a field holds what was typed, allowing for a mask's punctuation, case, spacing and country code. */
+export function holdsTyped(held: string, typed: string): boolean {
+  if (held.replace(/\s/g, '') === typed.replace(/\s/g, '')) return true;
+  const [was, is] = [amountOf(typed), amountOf(held)];
+  // For amounts, punctuation is meaning: 12.50 is not 1250.
+  if (!Number.isNaN(was) && !Number.isNaN(is) && /[.]|^-/.test(typed + held)) return was === is;
+  if (essence(typed) === '') return typed.trim() === '' && !/[\p{L}1-9]/u.test(held.replace(/^\+\d{1,3}/, ''));
+  return essence(held) === essence(typed) || essence(held.replace(/^\+\d{1,3}\b/, '')) === essence(typed);
+}
