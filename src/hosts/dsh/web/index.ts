@@ -1,0 +1,35 @@
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import type { Context } from '@deepseek-ai/cordis';
+import type { Runtime } from '../../../actors/runtime.ts';
+import type { Gate } from './admission.ts';
+import { createRouter, ROUTE_PREFIX, type Routes } from './router.ts';
+
+interface WebServer {
+  register(route: {
+    kind: 'prefix';
+    path: string;
+    handler(request: IncomingMessage, response: ServerResponse): Promise<void>;
+  }): () => void;
+}
+
+/** Serves the panel's routes wherever DSH has a web server. Their code is loaded by the first request. */
+export function mountWeb(ctx: Context, runtime: Runtime): void {
+  ctx.inject(['webServer', 'connection'], (web) => {
+    const server: WebServer = web.get('webServer');
+    const gate: Gate = web.get('connection');
+    web.effect(() => {
+      const mounted = new AbortController();
+      let routes: Promise<Routes> | undefined;
+      const handler = createRouter({
+        gate,
+        unmounted: mounted.signal,
+        routes: () => (routes ??= import('./routes.ts').then(({ allRoutes }) => allRoutes(runtime))),
+      });
+      const unregister = server.register({ kind: 'prefix', path: ROUTE_PREFIX, handler });
+      return () => {
+        unregister();
+        mounted.abort();
+      };
+    });
+  });
+}
