@@ -78,10 +78,14 @@ export class Runtime {
     await browser.stop();
   }
 
-  /** Starts a root actor. Its error is logged: left unobserved, XState would throw it at the host. */
-  start<Logic extends AnyActorLogic>(logic: Logic, id: string): Actor<Logic>;
-  start(logic: AnyActorLogic, id: string): Actor<AnyActorLogic> {
+  /**
+   * Starts a root actor. With a `session`, no other session's inspector shows it. Its error is logged: left
+   * unobserved, XState would throw it at the host.
+   */
+  start<Logic extends AnyActorLogic>(logic: Logic, id: string, session?: Session): Actor<Logic>;
+  start(logic: AnyActorLogic, id: string, session?: Session): Actor<AnyActorLogic> {
     const actor = createActor(logic, { id, inspect: this.inspection.observe });
+    this.inspection.track(actor, session);
     actor.subscribe({ error: (error) => this.warn(`The actor ${id} failed: ${messageOf(error)}`) });
     return actor.start();
   }

@@ -59,7 +59,7 @@ export class Session {
       },
       actions: runtime.calls.effects,
     });
-    this.actor = runtime.start(logic, `session:${sessionTag(owner.sessionId)}`);
+    this.actor = runtime.start(logic, `session:${sessionTag(owner.sessionId)}`, this);
   }
 
   get pages(): Page[] {
