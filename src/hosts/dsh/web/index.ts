@@ -3,6 +3,9 @@ import type { Context } from '@deepseek-ai/cordis';
 import type { Runtime } from '../../../actors/runtime.ts';
 import type { Gate } from './admission.ts';
 import { createRouter, ROUTE_PREFIX, type Routes } from './router.ts';
+import type { Settings } from './settings.ts';
+
+export { openSettings } from './settings.ts';
 
 interface WebServer {
   register(route: {
@@ -13,7 +16,7 @@ interface WebServer {
 }
 
 /** Serves the panel's routes wherever DSH has a web server. Their code is loaded by the first request. */
-export function mountWeb(ctx: Context, runtime: Runtime): void {
+export function mountWeb(ctx: Context, runtime: Runtime, settings: Settings): void {
   ctx.inject(['webServer', 'connection'], (web) => {
     const server: WebServer = web.get('webServer');
     const gate: Gate = web.get('connection');
@@ -23,7 +26,7 @@ export function mountWeb(ctx: Context, runtime: Runtime): void {
       const handler = createRouter({
         gate,
         unmounted: mounted.signal,
-        routes: () => (routes ??= import('./routes.ts').then(({ allRoutes }) => allRoutes(runtime))),
+        routes: () => (routes ??= import('./routes.ts').then(({ allRoutes }) => allRoutes(runtime, settings))),
       });
       const unregister = server.register({ kind: 'prefix', path: ROUTE_PREFIX, handler });
       return () => {

@@ -1,0 +1,97 @@
+// Where the settings card's values are kept: DSH's settings file, or in later versions the profile's patch.
+import type { Context } from '@deepseek-ai/cordis';
+import Schema from '@deepseek-ai/schemastery';
+import { resolveConfig } from '../../../core/config.ts';
+import { messageOf } from '../../../core/errors.ts';
+import { PageRules } from '../../../policy/page-rules.ts';
+import { SETTING_KEYS } from './setting-keys.ts';
+
+const NAMESPACE = 'dsh-browser-actors';
+
+type Layer = Record<string, unknown>;
+
+export interface SettingsStore {
+  /** What a reset returns to, and what has been set over it. */
+  layers(): { inherited: Layer; overrides: Layer };
+  /** Sets these keys and no others. `null` resets one. */
+  write(changes: Layer): Promise<void>;
+}
+
+export interface Settings {
+  /** The plugin's config with the card's values over it. */
+  readonly config: object;
+  /** Undefined where DSH has nowhere to keep them. */
+  store(): SettingsStore | undefined;
+}
+
+interface Scope {
+  get(): Layer;
+  watch(changed: () => void): unknown;
+  replace(section: Layer): Promise<unknown>;
+}
+
+interface SettingsService {
+  register?(namespace: string, schema: unknown, options: { validate(section: Layer): void }): Scope;
+}
+
+interface Entry {
+  fiber?: unknown;
+}
+
+interface ConfigEditor {
+  configuration(): { entry: Entry; inherited?: Layer; override?: Layer }[];
+  edit(entry: Entry, change: (current: Layer, inherited: Layer) => Layer): Promise<unknown>;
+}
+
+const editableOf = (layer: Layer): Layer =>
+  Object.fromEntries(SETTING_KEYS.flatMap((key) => (key in layer ? [[key, layer[key]]] : [])));
+
+const withChanges = (layer: Layer, changes: Layer): Layer =>
+  Object.fromEntries(Object.entries({ ...layer, ...changes }).filter(([, value]) => value !== null));
+
+/** Throws what the plugin would throw when it starts with this config. */
+export function checkConfig(config: object): void {
+  new PageRules(resolveConfig(config));
+}
+
+function editorStore(ctx: Context): SettingsStore | undefined {
+  const editor: ConfigEditor | undefined = ctx.get('configEditor');
+  const row = editor?.configuration().find(({ entry }) => entry.fiber === ctx.fiber);
+  if (!editor || !row) return undefined;
+  return {
+    layers: () => ({ inherited: row.inherited ?? {}, overrides: row.override ?? {} }),
+    write: async (changes) => void (await editor.edit(row.entry, (current) => withChanges(current, changes))),
+  };
+}
+
+/** Call it first in `apply`. The config is read once, so the plugin is started again whenever the values change. */
+export function openSettings(ctx: Context, config: object): Settings {
+  const restart = (): void =>
+    void ctx.fiber.restart().catch((error) => console.error(`[dsh-browser-actors] ${messageOf(error)}`));
+  let scope: Scope | undefined;
+
+  function register(owner: Context): Layer {
+    const service: SettingsService | undefined = owner.get('settings');
+    scope = service?.register?.(NAMESPACE, Schema.dict(Schema.any()), {
+      validate: (section) => checkConfig({ ...config, ...editableOf(section) }),
+    });
+    scope?.watch(restart);
+    return editableOf(scope?.get() ?? {});
+  }
+
+  const overrides = register(ctx);
+  // The service may start after this plugin.
+  if (!scope) ctx.inject(['settings'], (late) => void (Object.keys(register(late)).length > 0 && restart()));
+
+  return {
+    config: { ...config, ...overrides },
+    store() {
+      const registered = scope;
+      if (!registered) return editorStore(ctx);
+      return {
+        layers: () => ({ inherited: { ...config }, overrides: editableOf(registered.get()) }),
+        write: async (changes) => void (await registered.replace(withChanges(registered.get(), changes))),
+      };
+    },
+  };
+}
