@@ -1,0 +1,3 @@
+- insert:
+    - id: browser-actors
+      name: dsh-browser-actors

@@ -1,0 +1,61 @@
+import type { Context } from '@deepseek-ai/cordis';
+import type { Agent } from '@deepseek-ai/dsh-agent';
+import type { ContentBlock } from '@deepseek-ai/dsh-llm';
+import type { ToolDefinition, ToolExecution } from '@deepseek-ai/dsh-tools';
+import type { Runtime } from '../../actors/runtime.ts';
+import { BrowserError, toBrowserError } from '../../core/errors.ts';
+import type { JsonObject } from '../../core/json.ts';
+import { toJsonSchema } from '../../tools/json-schema.ts';
+import type { Tool } from '../../tools/tool.ts';
+import { withPrefix } from '../tool-names.ts';
+import { callerFor, workspaceOf } from './caller.ts';
+import { type Shown, show } from './images.ts';
+
+/** DSH still delivers calls for an agent that it has disposed, and a later agent may have the same id. */
+function liveAgent(ctx: Context, { agent }: ToolExecution): Agent {
+  if (agent && ctx.agents.get(agent.id) === agent) return agent;
+  throw new BrowserError('SESSION_CLOSED', 'This call belongs to no live session. Nothing was done.');
+}
+
+/**
+ * Calls on a page are kept in order by that page's actor, so DSH may start them together. Any other call may depend on
+ * the one before it.
+ */
+function isConcurrencySafe(tool: Tool, args: unknown): boolean {
+  return tool.name === 'browser_open' || (tool.name !== 'browser_close' && 'pageId' in Object(args));
+}
+
+/**
+ * It has no `timeoutMs`. DSH's would replace our account of a late call, which says whether the action may have
+ * happened, with a bare timeout; and it would keep running while a person is asked.
+ */
+export function toDshTool(ctx: Context, runtime: Runtime, tool: Tool): ToolDefinition {
+  const { toolPrefix } = runtime.config;
+
+  async function execute(args: unknown, exec: ToolExecution): Promise<JsonObject | Shown> {
+    try {
+      const agent = liveAgent(ctx, exec);
+      const session = runtime.session(agent, { sessionId: agent.id, workspace: workspaceOf(ctx, agent) });
+      const value = await tool.execute(args, { runtime, session, caller: callerFor(ctx, agent, exec) });
+      const picture = tool.picture(value, args);
+      return picture ? { ...value, ...(await show(ctx, agent, picture, exec.signal)) } : value;
+    } catch (thrown) {
+      const error = toBrowserError(thrown);
+      throw error.reworded(withPrefix(error.detail, toolPrefix));
+    }
+  }
+
+  function render(args: unknown, { attachment, attachmentNote, ...value }: JsonObject & Shown): ContentBlock[] {
+    const text = [tool.render(value, args), attachmentNote].filter(Boolean).join('\n');
+    return [{ type: 'text', text }, ...(attachment ? [{ type: 'image' as const, attachment }] : [])];
+  }
+
+  return {
+    name: toolPrefix + tool.name,
+    description: withPrefix(tool.description, toolPrefix),
+    parameters: toJsonSchema(tool.input, 'exact'),
+    output: { schema: toJsonSchema(tool.output(), 'value'), render },
+    isConcurrencySafe: (args) => isConcurrencySafe(tool, args),
+    execute,
+  };
+}

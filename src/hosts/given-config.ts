@@ -1,0 +1,37 @@
+import { closest, distance } from 'fastest-levenshtein';
+import { type Config, ConfigSchema, resolveConfig } from '../core/config.ts';
+import { BrowserError } from '../core/errors.ts';
+
+const isRecord = (value: unknown): value is Record<string, unknown> =>
+  typeof value === 'object' && value !== null && !Array.isArray(value);
+
+/** ` Did you mean …?`, when one of the known words is near enough. */
+export function suggestion(word: string, known: string[]): string {
+  const plain = (text: string): string => text.toLowerCase().replace(/[-_\s]/g, '');
+  const nearest = closest(plain(word), known.map(plain));
+  const match = known.find((candidate) => plain(candidate) === nearest);
+  return match && distance(plain(word), nearest) <= Math.max(2, word.length / 3) ? ` Did you mean ${match}?` : '';
+}
+
+function unknownKeys(given: unknown, schemas: object | undefined, path: string): string[] {
+  const known = Object.keys(schemas ?? {});
+  return Object.keys(isRecord(given) ? given : {})
+    .filter((key) => !known.includes(key))
+    .map((key) => `Unknown key ${JSON.stringify(path + key)}.${suggestion(key, known)}`);
+}
+
+/** Resolves a config as a person wrote it. An unknown key is an error: a misspelt `allowedOrigins` would allow everything. */
+export function readGivenConfig(given: unknown): Config {
+  const raw = given ?? {};
+  if (!isRecord(raw)) throw new BrowserError('INVALID_CONFIG', 'The config must be a mapping of keys to values.');
+  const secrets = Object.entries(isRecord(raw.secrets) ? raw.secrets : {});
+  const faults = [
+    ...unknownKeys(raw, ConfigSchema.dict, ''),
+    ...secrets.flatMap(([name, source]) =>
+      unknownKeys(source, ConfigSchema.dict?.secrets?.inner?.dict, `secrets.${name}.`),
+    ),
+  ];
+  if (faults.length > 0) throw new BrowserError('INVALID_CONFIG', `${faults.join(' ')} See docs/config.md.`);
+  // In YAML, a key with nothing after it is null.
+  return resolveConfig(Object.fromEntries(Object.entries(raw).filter(([, value]) => value !== null)));
+}
