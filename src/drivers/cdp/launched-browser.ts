@@ -53,8 +53,6 @@ function flagsFor(config: Config, profile: string): string[] {
     '--disable-search-engine-choice-screen',
     '--hide-crash-restore-bubble',
     '--password-store=basic',
-    // Chromium 156 can crash a renderer when a background thread collects the DOM wrappers of an isolated world.
-    '--js-flags=--no-reclaim-unmodified-wrappers',
     '--enable-features=CDPScreenshotNewSurface',
     `--disable-features=${DISABLED_FEATURES.join()}`,
     ...(config.headless ? ['--headless', '--hide-scrollbars', '--mute-audio'] : []),

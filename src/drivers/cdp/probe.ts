@@ -3,7 +3,7 @@ import type { Protocol } from 'devtools-protocol';
 import { ignore } from '../../core/async.ts';
 import { Hint } from '../../injected/hint-bits.ts';
 import type { Frame, Frames } from './frames.ts';
-import type { World } from './world.ts';
+import { HANDLES, type World } from './world.ts';
 
 const HINTS = new Map<string, number>([
   ...['click', 'dblclick', 'mousedown', 'mouseup', 'pointerdown', 'pointerup', 'contextmenu'].map(
@@ -19,7 +19,10 @@ const CLOSED_ROOT = 'shadowrootmode="closed"';
 
 const taught = new WeakMap<World, Map<number, number>>();
 
-async function findListeners(world: World, objectId: string): Promise<void> {
+/** Asked from the page's own world: asked from an isolated one, Chromium corrupts a wrapper, and the renderer later crashes. */
+async function findListeners({ pageContext }: Frame, world: World): Promise<void> {
+  const page = { expression: 'document', uniqueContextId: pageContext?.uniqueId, objectGroup: HANDLES };
+  const { objectId = '' } = (await world.session.send('Runtime.evaluate', page)).result;
   const { listeners } = await world.session.send('DOMDebugger.getEventListeners', {
     objectId,
     depth: -1,
@@ -77,7 +80,7 @@ export async function probe(frames: Frames, frame: Frame, world: World, part: 'w
   const root = await world.handle(part === 'whole' ? 'document' : 'takeAddedRoot');
   await Promise.all([
     // The browser cannot describe a tree that is very deep. The page is then read without these hints.
-    root && findListeners(world, root).catch(ignore),
+    root && findListeners(frame, world).catch(ignore),
     root && findClosedRoots(world, root, part === 'whole').catch(ignore),
     linkFrames(frames, frame, world),
   ]);
