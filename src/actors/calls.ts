@@ -7,6 +7,7 @@ import { explainUnknown, explainVerdict } from './verdicts.ts';
 
 interface Receiver {
   send(event: CallEvent): void;
+  getSnapshot(): { status: string };
 }
 
 export interface Request<T> {
@@ -14,8 +15,10 @@ export interface Request<T> {
   timeoutMs: number;
   /** Sends the event that stands for this call. */
   submit(id: CallId): void;
-  /** The actor that holds the call at this moment, to be told of a cancel or the deadline. */
-  holder(): Receiver;
+  /** The actor that holds the call at this moment, to be told of a cancel or the deadline. None, once it has gone. */
+  holder(id: CallId): Receiver | undefined;
+  /** Added to the message of a cancel or a time-out that comes before the operation has started. */
+  whileQueued?: string;
   /** The operation. It starts when a chart says `run`, or else when one says that the call has its `result`. */
   work(operation: Operation): Promise<T> | T;
   /** A better account of a refusal than the standard one. */
@@ -25,6 +28,8 @@ export interface Request<T> {
 interface OpenCall {
   run(actor: Receiver): void;
   permit(): void;
+  /** Settles the call if the actor that owes the answer has stopped or failed. */
+  endIfOrphaned(): void;
   settle(verdict: Verdict, cause?: Verdict): void;
 }
 
@@ -52,6 +57,11 @@ export class Calls {
     return this.#open.size;
   }
 
+  /** To be called when an actor has stopped or failed, since it will answer none of its calls. */
+  endOrphans(): void {
+    for (const call of this.#open.values()) call.endIfOrphaned();
+  }
+
   /** Turns a call into an event, and settles exactly once: on reply, refusal, cancel, deadline or stop. */
   ask<T>(request: Request<T>): Promise<T> {
     const { caller, timeoutMs } = request;
@@ -64,9 +74,10 @@ export class Calls {
     let abortReason: BrowserError | undefined;
 
     const abort = (reason: BrowserError): void => {
-      abortReason ??= reason;
-      (runner ?? request.holder()).send({ type: 'call.aborted', id });
-      // An actor that has stopped answers nothing.
+      abortReason ??=
+        runner || !request.whileQueued ? reason : reason.reworded(`${reason.detail} ${request.whileQueued}`);
+      (runner ?? request.holder(id))?.send({ type: 'call.aborted', id });
+      // The caller is answered even by a chart that ignores the event in its present state.
       queueMicrotask(() => this.#open.get(id)?.settle(permitted ? 'unknown' : 'aborted', 'aborted'));
     };
     const cancel = (): void => abort(explainVerdict('aborted'));
@@ -103,6 +114,10 @@ export class Calls {
         permit: () => {
           permitted = true;
         },
+        endIfOrphaned: () => {
+          if ((runner ?? request.holder(id))?.getSnapshot().status === 'active') return;
+          this.#open.get(id)?.settle(permitted ? 'unknown' : 'stopped', 'stopped');
+        },
         run: async (actor) => {
           runner = actor;
           try {
@@ -125,6 +140,7 @@ export class Calls {
         },
       });
       request.submit(id);
+      queueMicrotask(() => this.#open.get(id)?.endIfOrphaned());
     });
   }
 }

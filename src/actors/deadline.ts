@@ -1,8 +1,13 @@
+/** A longer timer would fire at once. */
+export const MAX_TIMER_MS = 2 ** 31 - 1;
+
 /** A time limit whose clock can be stopped. */
 export class Deadline {
   readonly #expire: () => void;
   #timer: NodeJS.Timeout | undefined;
   #dueAt = 0;
+  #pauses = 0;
+  #pausedAt = 0;
 
   constructor(ms: number, expire: () => void) {
     this.#expire = expire;
@@ -10,16 +15,16 @@ export class Deadline {
   }
 
   remainingMs(): number {
-    return this.#dueAt - performance.now();
+    return this.#dueAt - (this.#pauses > 0 ? this.#pausedAt : performance.now());
   }
 
   async pausedFor<T>(wait: Promise<T>): Promise<T> {
-    const left = this.remainingMs();
+    if (this.#pauses++ === 0) this.#pausedAt = performance.now();
     clearTimeout(this.#timer);
     try {
       return await wait;
     } finally {
-      if (this.#timer) this.#start(left);
+      if (--this.#pauses === 0 && this.#timer) this.#start(this.#dueAt - this.#pausedAt);
     }
   }
 
@@ -30,6 +35,6 @@ export class Deadline {
 
   #start(ms: number): void {
     this.#dueAt = performance.now() + ms;
-    this.#timer = setTimeout(this.#expire, Math.min(ms, 2 ** 31 - 1));
+    this.#timer = setTimeout(this.#expire, Math.min(Math.max(0, ms), MAX_TIMER_MS));
   }
 }

@@ -1,10 +1,19 @@
+import type { AnyActorRef } from 'xstate';
 import { ignore } from '../core/async.ts';
 
 export type Disposer = () => Promise<void> | void;
 
 /** Runs disposers newest first. One that fails does not keep the others from running. */
 export async function disposeAll(disposers: Disposer[]): Promise<void> {
-  for (const dispose of disposers.splice(0).reverse()) await Promise.resolve().then(dispose).catch(ignore);
+  while (disposers.length > 0) await Promise.resolve().then(disposers.pop()).catch(ignore);
+}
+
+/** Resolves once the actor has finished, failed or been stopped. */
+export function ended(actor: AnyActorRef): Promise<void> {
+  return new Promise((resolve) => {
+    if (actor.getSnapshot().status !== 'active') resolve();
+    else actor.subscribe({ complete: resolve, error: () => resolve() });
+  });
 }
 
 /** One lazily made companion per owner, such as a session's task actor or a runtime's bridge. */

@@ -27,11 +27,11 @@ export class Page {
   readonly control: PageOrigin['control'];
   readonly refs: PageSetting['refs'];
   readonly #disposers: Disposer[] = [];
+  readonly #watchers = new Set<object>();
   #driver: PageDriver | undefined;
-  #attaching: Promise<PageDriver> | undefined;
+  #link: { connection: BrowserConnection; driver: Promise<PageDriver> } | undefined;
   #failure: BrowserError | undefined;
   #fate = 'was closed';
-  #watchers = 0;
 
   constructor(session: Session, origin: PageOrigin) {
     this.session = session;
@@ -73,25 +73,36 @@ export class Page {
 
   /** Keeps the browser from being closed as idle, until the returned function is called. */
   watch(): () => void {
-    this.#watchers++;
-    return () => void this.#watchers--;
+    const watcher = {};
+    this.#watchers.add(watcher);
+    return () => void this.#watchers.delete(watcher);
+  }
+
+  /** A person drives or watches, a call is under way, or a write is open. */
+  get inUse(): boolean {
+    const facts = this.actor?.getSnapshot().context;
+    return (
+      this.#watchers.size > 0 || Boolean(facts?.human || facts?.current || facts?.queue.length || facts?.held.length)
+    );
   }
 
   async isNeeded(): Promise<boolean> {
-    const facts = this.actor?.getSnapshot().context;
-    if (this.#watchers > 0 || facts?.human || facts?.current || facts?.held.length) return true;
-    return (await this.#driver?.holdsWork()) ?? false;
+    return this.inUse || ((await this.#driver?.holdsWork()) ?? false);
   }
 
-  /** `fate` completes "The page …". */
-  lose(fate: string): void {
+  /** `fate` completes "The page …", for whoever asks for it once it has closed. */
+  noteFate(fate: string): void {
     this.#fate = fate;
+  }
+
+  lose(fate: string): void {
+    this.noteFate(fate);
     this.send({ type: 'link.closed' });
   }
 
   /** Gives the tab up without closing it. */
   abandon(fate: string): void {
-    this.#fate = fate;
+    this.noteFate(fate);
     this.send({ type: 'close', keepTab: true });
   }
 
@@ -99,32 +110,52 @@ export class Page {
     const dialog = this.#driver?.dialog;
     if (verdict === 'unreachable') return this.#failure;
     if (verdict === 'dialog-open' && dialog) return dialogOpenError(dialog);
-    if (verdict !== 'closed') return undefined;
+    if (verdict !== 'closed' && verdict !== 'stopped') return undefined;
     const where = this.url ? ` It was at ${this.url}.` : '';
     return new BrowserError('PAGE_CLOSED', `The page ${this.#fate}.${where} Open a new one with browser_open.`);
   }
 
-  async attach(connection: BrowserConnection | undefined): Promise<void> {
+  /** `left` aborts when the chart no longer waits for this attempt. */
+  async attach(connection: BrowserConnection | undefined, left: AbortSignal): Promise<void> {
     try {
-      if (!connection)
-        throw new BrowserError('PAGE_DETACHED', 'The browser is not connected. The next call connects again.');
-      const { owner, runtime } = this.session;
-      this.#attaching = connection.attach(this.targetId, { owner, rules: runtime.rules, refs: this.refs });
-      this.#listen(await this.#attaching);
+      const driver = await this.#attachTo(connection);
+      if (!left.aborted) this.#listen(driver);
     } catch (error) {
+      if (left.aborted) return;
       this.#failure = toBrowserError(error);
       if (this.#failure.code === 'PAGE_CLOSED') this.lose('no longer exists');
       throw this.#failure;
     }
   }
 
+  /** Rejects when a tab that should be closed may still be open. */
   async release(keepTab: boolean): Promise<void> {
-    const driver = await this.#attaching?.catch(ignore);
-    await (keepTab ? driver?.detach() : driver?.close());
+    const { browser } = this.session;
+    const attached =
+      this.#link?.connection === browser?.connection ? await this.#link?.driver.catch(ignore) : undefined;
+    if (keepTab) return attached?.detach();
+    try {
+      await (attached ?? (await this.#attachTo(browser?.connection))).close();
+    } catch (error) {
+      const { code } = toBrowserError(error);
+      const wentWithBrowser = code === 'PAGE_DETACHED' && !browser?.source.borrowed;
+      if (code !== 'PAGE_CLOSED' && !wentWithBrowser) throw error;
+    }
   }
 
   dispose(): Promise<void> {
     return disposeAll(this.#disposers);
+  }
+
+  #attachTo(connection: BrowserConnection | undefined): Promise<PageDriver> {
+    if (!connection)
+      throw new BrowserError('PAGE_DETACHED', 'The browser is not connected. The next call connects again.');
+    const { owner, runtime } = this.session;
+    this.#link = {
+      connection,
+      driver: connection.attach(this.targetId, { owner, rules: runtime.rules, refs: this.refs }),
+    };
+    return this.#link.driver;
   }
 
   #listen(driver: PageDriver): void {

@@ -9,7 +9,7 @@ import { PageRules } from '../policy/page-rules.ts';
 import { Browser } from './browser.ts';
 import { Calls } from './calls.ts';
 import { Inspection } from './inspection.ts';
-import { type Disposer, disposeAll } from './lifetime.ts';
+import { type Disposer, disposeAll, ended } from './lifetime.ts';
 import { Session } from './session.ts';
 
 export interface FinishedCall {
@@ -58,13 +58,16 @@ export class Runtime {
     if (this.#disposal) throw new BrowserError('SESSION_CLOSED', 'The browser tools are shutting down.');
     const session = new Session(this, owner);
     this.#sessions.set(identity, session);
-    this.events.emit('session', session);
+    // A session whose actor has failed makes way for a new one.
+    session.actor.subscribe({ error: () => void this.endSession(identity) });
+    this.announce(() => this.events.emit('session', session));
     return session;
   }
 
   async endSession(identity: object, reason: 'ended' | 'shutdown' = 'ended'): Promise<void> {
-    await this.#sessions.get(identity)?.close(reason);
-    this.#sessions.delete(identity);
+    const session = this.#sessions.get(identity);
+    await session?.close(reason);
+    if (this.#sessions.get(identity) === session) this.#sessions.delete(identity);
   }
 
   browser(source: BrowserSource): Browser {
@@ -74,7 +77,7 @@ export class Runtime {
   }
 
   async endBrowser(browser: Browser): Promise<void> {
-    this.#browsers.delete(browser.source.key);
+    if (this.#browsers.get(browser.source.key) === browser) this.#browsers.delete(browser.source.key);
     await browser.stop();
   }
 
@@ -87,7 +90,17 @@ export class Runtime {
     const actor = createActor(logic, { id, inspect: this.inspection.observe });
     this.inspection.track(actor, session);
     actor.subscribe({ error: (error) => this.warn(`The actor ${id} failed: ${messageOf(error)}`) });
+    void ended(actor).then(() => this.calls.endOrphans());
     return actor.start();
+  }
+
+  /** Runs listeners, whose errors must reach neither an actor nor the host. */
+  announce(emit: () => void): void {
+    try {
+      emit();
+    } catch (error) {
+      this.warn(`A listener failed: ${messageOf(error)}`);
+    }
   }
 
   warn(message: string): void {

@@ -1,17 +1,19 @@
 import { EventEmitter } from 'node:events';
-import { type Actor, fromPromise, toPromise } from 'xstate';
-import { ignore } from '../core/async.ts';
+import { type Actor, type AnyActorRef, fromPromise } from 'xstate';
+import { ignore, within } from '../core/async.ts';
 import type { Caller } from '../core/caller.ts';
-import { BrowserError, toBrowserError } from '../core/errors.ts';
+import { BrowserError, messageOf, toBrowserError } from '../core/errors.ts';
 import { LIMITS } from '../core/limits.ts';
 import type { Operation } from '../core/operation.ts';
 import type { BrowserConnection, Owner, PageDriver, Tab } from '../drivers/contract.ts';
 import { pageMachine } from '../machines/page.ts';
 import type { CallKind } from '../machines/page-admission.ts';
+import { type CallId, RELEASE_LIMIT_MS } from '../machines/protocol.ts';
 import { sessionMachine } from '../machines/session.ts';
 import type { Browser } from './browser.ts';
 import { chooseBrowser } from './browser-source.ts';
-import { type Disposer, disposeAll } from './lifetime.ts';
+import type { Request } from './calls.ts';
+import { type Disposer, disposeAll, ended } from './lifetime.ts';
 import { Page, type PageOrigin } from './page.ts';
 import { mintPageId, sessionTag } from './page-id.ts';
 import type { Runtime } from './runtime.ts';
@@ -23,6 +25,12 @@ export interface PageRequest {
   caller: Caller;
   timeoutMs?: number;
 }
+
+const tabLeftOpen = (): BrowserError =>
+  new BrowserError(
+    'PAGE_DETACHED',
+    'The page is given up, but the browser did not confirm closing its tab. If the tab is still open, the person can close it.',
+  );
 
 /** The session chart and its page charts, wired to a browser. */
 export class Session {
@@ -43,11 +51,15 @@ export class Session {
     this.owner = owner;
     const page = pageMachine.provide({
       actors: {
-        attach: fromPromise(async ({ input }) => this.#pages.get(input.pageId)?.attach(this.#browser?.connection)),
+        attach: fromPromise(async ({ input, signal }) =>
+          this.#pages.get(input.pageId)?.attach(this.#browser?.connection, signal),
+        ),
         release: fromPromise(async ({ input }) => this.#pages.get(input.pageId)?.release(input.keepTab)),
       },
       actions: {
         ...runtime.calls.effects,
+        announceStuck: (_, { pageId }) =>
+          this.#pages.get(pageId)?.noteFate('was given up, because a call on it would not stop'),
         announceClosed: (_, { pageId }) => queueMicrotask(() => this.#forget(pageId)),
       },
     });
@@ -57,7 +69,13 @@ export class Session {
         connect: fromPromise(({ signal }) => this.#connect(signal)),
         release: fromPromise(() => this.#release()),
       },
-      actions: runtime.calls.effects,
+      actions: {
+        ...runtime.calls.effects,
+        announcePageFailure: (_, { pageId, error }) => {
+          runtime.warn(`The actor ${pageId} failed: ${messageOf(error)}`);
+          queueMicrotask(() => void this.#discard(pageId));
+        },
+      },
     });
     this.actor = runtime.start(logic, `session:${sessionTag(owner.sessionId)}`, this);
   }
@@ -68,6 +86,12 @@ export class Session {
 
   get browser(): Browser | undefined {
     return this.#browser;
+  }
+
+  /** A call is under way, or one of the pages is in use. */
+  get inUse(): boolean {
+    const { waiting, active } = this.actor.getSnapshot().context;
+    return waiting.length + active.length > 0 || this.pages.some((page) => page.inUse);
   }
 
   /** One of this session's pages. Ownership is settled here, before any event is sent. */
@@ -94,12 +118,12 @@ export class Session {
   ): Promise<T> {
     const { pageId, kind, caller, timeoutMs = this.runtime.config.timeoutMs } = request;
     const page = this.page(pageId);
-    this.#browser?.actor.send({ type: 'used' });
-    return this.runtime.calls.ask({
+    return this.#ask({
       caller,
       timeoutMs,
       submit: (id) => this.actor.send({ type: 'call', call: { id, pageId, kind } }),
-      holder: () => (this.actor.getSnapshot().matches('starting') ? undefined : page.actor) ?? this.actor,
+      holder: (id) => this.#holderOf(id, page),
+      whileQueued: 'It was still waiting for its turn, and did not run.',
       explain: (verdict) => (verdict === 'unreachable' && this.#failure) || page.explain(verdict),
       work: (operation) => (page.driver ? work(page.driver, operation) : Promise.reject(explainVerdict('detached'))),
     });
@@ -111,9 +135,8 @@ export class Session {
     work: (connection: BrowserConnection, operation: Operation) => Promise<T> | T,
   ): Promise<T> {
     if (this.#closing) throw explainVerdict('session-closed');
-    const { config, calls } = this.runtime;
-    this.#browser?.actor.send({ type: 'used' });
-    return calls.ask({
+    const { config } = this.runtime;
+    return this.#ask({
       caller,
       timeoutMs: config.attachTimeoutMs + config.timeoutMs,
       submit: (id) => this.actor.send({ type: 'call', call: { id } }),
@@ -137,7 +160,10 @@ export class Session {
         return { page, tab, notice: connection.notice };
       } catch (error) {
         const setting = { owner: this.owner, rules: this.runtime.rules, refs: { nextElement: 1, nextFrame: 1 } };
-        await (await connection.attach(tab.targetId, setting)).close();
+        await connection
+          .attach(tab.targetId, setting)
+          .then((driver) => driver.close())
+          .catch(ignore);
         throw error;
       }
     });
@@ -146,6 +172,8 @@ export class Session {
   /** Gives a tab a page actor in this session. */
   adopt(origin: Omit<PageOrigin, 'pageId'> & { pageId?: string }): Page {
     if (this.#closing) throw explainVerdict('session-closed');
+    const known = origin.pageId && this.#pages.get(origin.pageId);
+    if (known) return known;
     this.#checkRoom();
     const page = new Page(this, { ...origin, pageId: origin.pageId ?? mintPageId(this.owner.sessionId) });
     this.#pages.set(page.pageId, page);
@@ -153,7 +181,7 @@ export class Session {
       type: 'page.added',
       page: { pageId: page.pageId, control: page.control, maxQueue: LIMITS.queuedCalls },
     });
-    this.events.emit('page', page);
+    this.runtime.announce(() => this.events.emit('page', page));
     return page;
   }
 
@@ -164,12 +192,14 @@ export class Session {
   }
 
   async closePage(pageId: string, caller: Caller): Promise<void> {
-    this.page(pageId);
-    return this.runtime.calls.ask({
+    const page = this.page(pageId);
+    const { config } = this.runtime;
+    return this.#ask({
       caller,
-      timeoutMs: this.runtime.config.timeoutMs,
-      submit: (id) => this.actor.send({ type: 'page.close', id, pageId }),
-      holder: () => this.actor,
+      timeoutMs: config.attachTimeoutMs + config.timeoutMs,
+      submit: (id) => this.actor.send({ type: 'call', call: { id, pageId, kind: 'close' } }),
+      holder: (id) => this.#holderOf(id, page),
+      explain: (verdict) => (verdict === 'unreachable' ? tabLeftOpen() : page.explain(verdict)),
       work: ignore,
     });
   }
@@ -195,12 +225,37 @@ export class Session {
   }
 
   async #end(reason: 'ended' | 'shutdown'): Promise<void> {
-    await disposeAll(this.#disposers);
+    await within(RELEASE_LIMIT_MS, disposeAll(this.#disposers));
     const keepAll = reason === 'shutdown' && (this.#browser?.source.borrowed ?? true);
     const kept = this.pages.filter((page) => keepAll || page.control === 'claimed');
-    const closed = toPromise(this.actor).catch(ignore);
     this.actor.send({ type: 'close', keepTabs: kept.map((page) => page.pageId) });
-    await closed;
+    await ended(this.actor);
+    if (this.actor.getSnapshot().status === 'done') return;
+    // An actor that failed has let go of nothing.
+    await Promise.all(this.pages.map((page) => this.#discard(page.pageId)));
+    await within(RELEASE_LIMIT_MS, this.#release().catch(ignore));
+  }
+
+  /** The browser's idle time counts from the end of a call. */
+  #ask<T>(request: Request<T>): Promise<T> {
+    const used = (): void => this.#browser?.actor.send({ type: 'used' });
+    used();
+    return this.runtime.calls.ask(request).finally(used);
+  }
+
+  #holderOf(id: CallId, page: Page): AnyActorRef | undefined {
+    const { status, context } = this.actor.getSnapshot();
+    return status !== 'active' || context.waiting.some((call) => call.id === id) ? this.actor : page.actor;
+  }
+
+  /** Does for a page what its chart would have done, had it not failed. */
+  async #discard(pageId: string): Promise<void> {
+    const page = this.#pages.get(pageId);
+    if (!page) return;
+    page.lose('was given up after an internal error');
+    page.send({ type: 'close', keepTab: true });
+    this.#forget(pageId);
+    await within(RELEASE_LIMIT_MS, page.release(page.control === 'claimed').catch(ignore));
   }
 
   #checkRoom(): void {
@@ -216,8 +271,8 @@ export class Session {
       await this.#browser.acquire(signal);
       this.#failure = undefined;
     } catch (error) {
-      this.#failure = toBrowserError(error);
-      throw this.#failure;
+      if (!signal.aborted) this.#failure = toBrowserError(error);
+      throw error;
     }
   }
 
@@ -233,8 +288,9 @@ export class Session {
     this.#closedPages.set(pageId, page.explain('closed') ?? explainVerdict('closed'));
     const [oldest] = this.#closedPages.keys();
     if (oldest && this.#closedPages.size > LIMITS.closedPagesRemembered) this.#closedPages.delete(oldest);
-    this.events.emit('pageClosed', page, this.#closing?.reason === 'shutdown');
+    this.runtime.announce(() => this.events.emit('pageClosed', page, this.#closing?.reason === 'shutdown'));
     this.actor.send({ type: 'page.closed', pageId });
+    this.runtime.calls.endOrphans();
     void page.dispose();
   }
 }

@@ -25,6 +25,7 @@ const EXPLANATIONS: Record<Verdict, [ErrorCode, string]> = {
   ],
   closed: ['PAGE_CLOSED', 'The page was closed. Open another with browser_open.'],
   'session-closed': ['SESSION_CLOSED', 'This session has ended.'],
+  stopped: ['SESSION_CLOSED', 'What served this call has stopped. If the session goes on, open a new page.'],
   unreachable: ['BROWSER_UNAVAILABLE', 'The browser could not be reached. See browser_status.'],
 };
 

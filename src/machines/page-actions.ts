@@ -16,7 +16,10 @@ export const withdraw = pageSetup.enqueueActions(({ context, event, enqueue }) =
   if (event.type !== 'call.aborted') return;
   const { id } = event;
   if (id === context.current?.id) return enqueue.raise({ type: 'interrupted', by: 'aborted' });
-  enqueue.assign({ queue: context.queue.filter((call) => call.id !== id) });
+  enqueue.assign({
+    queue: context.queue.filter((call) => call.id !== id),
+    closers: context.closers.filter((closer) => closer !== id),
+  });
   enqueue({ type: 'settle', params: { id, verdict: 'aborted' } });
 });
 
@@ -69,8 +72,8 @@ export const noteLook = pageSetup.assign({
 export const forgetCurrent = pageSetup.assign({ current: undefined });
 
 export const hold = pageSetup.enqueueActions(({ context, event, enqueue }) => {
-  if (event.type !== 'write.opened') return;
-  enqueue.assign({ held: [...new Set([...context.held, event.action])] });
+  if (event.type !== 'write.opened' || context.held.includes(event.action)) return;
+  enqueue.assign({ held: [...context.held, event.action] });
   enqueue.raise({ type: 'write.answered', action: event.action }, { delay: 'holdLimit', id: event.action });
 });
 
@@ -91,7 +94,14 @@ export const refuseCloser = pageSetup.enqueueActions(({ event, enqueue }) => {
   }
 });
 
-export const answerClosers = pageSetup.enqueueActions(({ context, enqueue }) => {
-  for (const id of context.closers) enqueue({ type: 'settle', params: { id, verdict: 'result' } });
-  enqueue.assign({ closers: [] });
+export const answerClosers = (verdict: Verdict) =>
+  pageSetup.enqueueActions(({ context, enqueue }) => {
+    for (const id of context.closers) enqueue({ type: 'settle', params: { id, verdict } });
+    enqueue.assign({ closers: [] });
+  });
+
+/** An operation that will not stop could act at any time, so its page is given up. A person's tab is left open. */
+export const retire = pageSetup.enqueueActions(({ context, enqueue }) => {
+  if (!context.closing) enqueue({ type: 'announceStuck', params: { pageId: context.pageId } });
+  enqueue.raise({ type: 'close', keepTab: context.human || context.control === 'claimed' });
 });

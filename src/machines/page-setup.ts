@@ -7,10 +7,13 @@ import {
   callEffects,
   DRAIN_LIMIT_MS,
   type EffectEvent,
+  RELEASE_LIMIT_MS,
   type Verdict,
 } from './protocol.ts';
 
 const HOLD_LIMIT_MS = 60_000;
+/** How long an operation whose tab has gone is given to say what came of it. */
+const LAST_WORD_MS = 2000;
 
 export interface PageInput {
   pageId: string;
@@ -54,17 +57,24 @@ export const pageSetup = setup({
     attach: fromPromise<void, { pageId: string }>(async () => {}),
     release: fromPromise<void, { pageId: string; keepTab: boolean }>(async () => {}),
   },
-  delays: { drainLimit: DRAIN_LIMIT_MS, holdLimit: HOLD_LIMIT_MS },
+  delays: {
+    drainLimit: DRAIN_LIMIT_MS,
+    holdLimit: HOLD_LIMIT_MS,
+    lastWord: LAST_WORD_MS,
+    releaseLimit: RELEASE_LIMIT_MS,
+  },
   guards: {
     isCurrent,
     hasWork: ({ context }) => context.queue.length > 0 && context.linked,
     hasQueue: ({ context }) => context.queue.length > 0,
     atRest: ({ context }) => context.current === undefined,
     dialogOpen: ({ context }) => context.dialogOpen,
+    dialogClosed: ({ context }) => !context.dialogOpen,
     unread: ({ context }) => context.unread,
     wasClaimed: ({ context }) => context.control === 'claimed',
     mayClose: ({ context, event }) => event.type === 'close' && (event.id === undefined || !context.human),
     failed: (moment) => isCurrent(moment) && moment.event.type === 'call.finished' && !moment.event.ok,
+    personDrives: (moment) => isCurrent(moment) && moment.context.human,
     repeatsHeldWrite: ({ context, event }) =>
       isCurrent({ context, event }) && event.type === 'input.sending' && context.held.includes(event.action ?? ''),
     stopsCurrent: ({ context, event }) =>
@@ -72,6 +82,7 @@ export const pageSetup = setup({
   },
   actions: {
     ...callEffects,
+    announceStuck: (_, _params: { pageId: string }) => {},
     announceClosed: (_, _params: { pageId: string }) => {},
   },
 });

@@ -11,13 +11,16 @@ import {
   permitCurrent,
   refuseCloser,
   refuseQueue,
+  retire,
   runNext,
   settleCurrent,
   withdraw,
 } from './page-actions.ts';
 import { pageSetup } from './page-setup.ts';
 
-/** Whether the tab can be reached. An operation that loses its tab fails by itself, so losing it interrupts nothing. */
+const interruptForClose = pageSetup.raise({ type: 'interrupted', by: 'closed' });
+
+/** Whether the tab can be reached. An operation that loses its tab is left to report that itself. */
 const link = pageSetup.createStateConfig({
   initial: 'starting',
   on: {
@@ -32,6 +35,7 @@ const link = pageSetup.createStateConfig({
         onDone: 'attached',
         onError: { target: 'detached', actions: refuseQueue('unreachable') },
       },
+      on: { 'link.detached': 'detached' },
     },
     attached: {
       entry: note({ linked: true, crashed: false }),
@@ -47,23 +51,27 @@ const link = pageSetup.createStateConfig({
       on: { 'link.revived': 'attached', 'link.detached': 'detached' },
     },
     closing: {
-      entry: [note({ closing: true }), raise({ type: 'interrupted', by: 'closed' })],
+      entry: [note({ closing: true }), interruptForClose],
       invoke: {
         src: 'release',
         input: ({ context, event }) => ({ pageId: context.pageId, keepTab: event.type === 'close' && event.keepTab }),
         onDone: 'closed',
-        onError: 'closed',
+        onError: { target: 'closed', actions: answerClosers('unreachable') },
       },
+      after: { releaseLimit: { target: 'closed', actions: answerClosers('unreachable') } },
       on: { close: { actions: addCloser } },
     },
     closed: {
       entry: note({ closing: true }),
-      on: { close: { actions: [addCloser, answerClosers] }, 'link.closed': {} },
+      on: { close: { actions: [addCloser, answerClosers('result'), interruptForClose] }, 'link.closed': {} },
       initial: 'finishing',
       states: {
-        finishing: { always: { guard: 'atRest', target: 'gone' } },
+        finishing: { always: { guard: 'atRest', target: 'gone' }, after: { lastWord: { actions: interruptForClose } } },
         gone: {
-          entry: [answerClosers, { type: 'announceClosed', params: ({ context }) => ({ pageId: context.pageId }) }],
+          entry: [
+            answerClosers('result'),
+            { type: 'announceClosed', params: ({ context }) => ({ pageId: context.pageId }) },
+          ],
         },
       },
     },
@@ -92,7 +100,7 @@ const activity = pageSetup.createStateConfig({
       always: [{ guard: 'dialogOpen', target: 'dialog' }, { guard: 'unread', target: 'outcome-unknown' }, admitNext],
     },
     dialog: {
-      always: [{ guard: ({ context }) => !context.dialogOpen, target: 'idle' }, admitNext],
+      always: [{ guard: 'dialogClosed', target: 'idle' }, admitNext],
     },
     'outcome-unknown': {
       always: [{ guard: 'dialogOpen', target: 'dialog' }, admitNext],
@@ -111,6 +119,7 @@ const activity = pageSetup.createStateConfig({
         preparing: {
           on: {
             'input.sending': [
+              { guard: 'personDrives', target: '#activity.draining', actions: settleCurrent('human') },
               { guard: 'repeatsHeldWrite', target: '#activity.draining', actions: settleCurrent('held') },
               { guard: 'isCurrent', target: 'sent', actions: permitCurrent },
             ],
@@ -144,7 +153,7 @@ const activity = pageSetup.createStateConfig({
       after: {
         drainLimit: {
           target: 'idle',
-          actions: [note({ closing: true }), raise({ type: 'close', keepTab: true })],
+          actions: [retire, note({ closing: true })],
         },
       },
     },

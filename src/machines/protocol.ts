@@ -19,6 +19,8 @@ export type Verdict =
   | 'detached'
   | 'closed'
   | 'session-closed'
+  /** Given by no chart: the actor that held the call has stopped or failed. */
+  | 'stopped'
   | 'unreachable';
 
 export type CallEvent =
@@ -43,3 +45,6 @@ export const callEffects = {
 
 /** How long an aborted operation may take to stop. */
 export const DRAIN_LIMIT_MS = 10_000;
+
+/** How long closing a tab or a browser may take. One that is frozen must not keep its host from ending. */
+export const RELEASE_LIMIT_MS = 10_000;

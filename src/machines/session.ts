@@ -2,10 +2,17 @@ import { assign, enqueueActions, fromPromise, setup, stopChild } from 'xstate';
 import { pageMachine } from './page.ts';
 import type { CallKind } from './page-admission.ts';
 import type { PageInput } from './page-setup.ts';
-import { type CallEvent, type CallId, callEffects, type EffectEvent, type Verdict } from './protocol.ts';
+import {
+  type CallEvent,
+  type CallId,
+  callEffects,
+  type EffectEvent,
+  RELEASE_LIMIT_MS,
+  type Verdict,
+} from './protocol.ts';
 
 /** A call for one of the session's pages, or one that needs only the browser, such as opening a page. */
-export type SessionCall = { id: CallId; pageId: string; kind: CallKind } | { id: CallId; pageId?: undefined };
+export type SessionCall = { id: CallId; pageId: string; kind: CallKind | 'close' } | { id: CallId; pageId?: undefined };
 
 interface SessionContext {
   pages: string[];
@@ -20,7 +27,6 @@ export type SessionEvent =
   | CallEvent
   | { type: 'call'; call: SessionCall }
   | { type: 'page.added'; page: PageInput }
-  | { type: 'page.close'; id: CallId; pageId: string }
   | { type: 'page.closed'; pageId: string }
   | { type: 'browser.lost' }
   | { type: 'close'; keepTabs: string[] };
@@ -28,8 +34,9 @@ export type SessionEvent =
 const sessionSetup = setup({
   types: {} as { context: SessionContext; events: SessionEvent },
   actors: { page: pageMachine, connect: fromPromise<void>(async () => {}), release: fromPromise<void>(async () => {}) },
-  actions: callEffects,
+  actions: { ...callEffects, announcePageFailure: (_, _params: { pageId: string; error: unknown }) => {} },
   guards: { noPages: ({ context }) => context.pages.length === 0 },
+  delays: { releaseLimit: RELEASE_LIMIT_MS },
 });
 
 const wait = sessionSetup.assign({
@@ -43,7 +50,11 @@ const dispatch = sessionSetup.enqueueActions(({ context, enqueue }) => {
       active.push(call.id);
       enqueue({ type: 'run', params: { id: call.id } });
     } else if (context.pages.includes(call.pageId)) {
-      enqueue.sendTo(call.pageId, { type: 'call', id: call.id, kind: call.kind });
+      const { id, kind } = call;
+      enqueue.sendTo(
+        call.pageId,
+        kind === 'close' ? { type: 'close', id, keepTab: false } : { type: 'call', id, kind },
+      );
     } else {
       enqueue({ type: 'settle', params: { id: call.id, verdict: 'closed' } });
     }
@@ -51,16 +62,22 @@ const dispatch = sessionSetup.enqueueActions(({ context, enqueue }) => {
   enqueue.assign({ waiting: [], active });
 });
 
+/** A page can be given up without a browser, so a request to close one goes through all the same. */
 const refuseWaiting = (verdict: Verdict) =>
   sessionSetup.enqueueActions(({ context, enqueue }) => {
-    for (const { id } of context.waiting) enqueue({ type: 'settle', params: { id, verdict } });
-    enqueue.assign({ waiting: [] });
+    const closes = context.waiting.filter((call) => call.pageId !== undefined && call.kind === 'close');
+    for (const call of context.waiting) {
+      if (!closes.includes(call)) enqueue({ type: 'settle', params: { id: call.id, verdict } });
+    }
+    enqueue.assign({ waiting: closes });
+    enqueue(dispatch);
   });
 
 const end = (verdict: Verdict) =>
   sessionSetup.enqueueActions(({ context, event, enqueue }) => {
     if (!('id' in event)) return;
     const { id } = event;
+    if (!context.active.includes(id) && !context.waiting.some((call) => call.id === id)) return;
     enqueue({ type: 'settle', params: { id, verdict } });
     enqueue.assign({
       waiting: context.waiting.filter((call) => call.id !== id),
@@ -68,11 +85,11 @@ const end = (verdict: Verdict) =>
     });
   });
 
-const closePage = sessionSetup.enqueueActions(({ context, event, enqueue }) => {
-  if (event.type !== 'page.close') return;
-  const { id, pageId } = event;
-  if (context.pages.includes(pageId)) enqueue.sendTo(pageId, { type: 'close', id, keepTab: false });
-  else enqueue({ type: 'settle', params: { id, verdict: 'closed' } });
+/** Left unhandled, the error of one page's actor would end the session's. */
+const dropFailedPage = sessionSetup.enqueueActions(({ context, event, enqueue }) => {
+  if (!('error' in event) || !context.pages.includes(event.actorId)) return;
+  enqueue({ type: 'announcePageFailure', params: { pageId: event.actorId, error: event.error } });
+  enqueue.raise({ type: 'page.closed', pageId: event.actorId });
 });
 
 const closeEverything = sessionSetup.enqueueActions(({ context, event, enqueue }) => {
@@ -97,13 +114,13 @@ export const sessionMachine = sessionSetup.createMachine({
         enqueue.assign({ pages: [...context.pages, event.page.pageId] });
       }),
     },
-    'page.close': { actions: closePage },
     'page.closed': {
       actions: [
         stopChild(({ event }) => event.pageId),
         assign({ pages: ({ context, event }) => context.pages.filter((pageId) => pageId !== event.pageId) }),
       ],
     },
+    'xstate.error.actor.*': { actions: dropFailedPage },
     close: '.closing',
   },
   states: {
@@ -114,7 +131,7 @@ export const sessionMachine = sessionSetup.createMachine({
         onDone: { target: 'running', actions: dispatch },
         onError: { target: 'detached', actions: refuseWaiting('unreachable') },
       },
-      on: { call: { actions: wait } },
+      on: { call: { actions: wait }, 'browser.lost': { target: 'detached', actions: refuseWaiting('detached') } },
     },
     running: { on: { call: { actions: [wait, dispatch] }, 'browser.lost': 'detached' } },
     detached: { on: { call: { target: 'starting', actions: wait } } },
@@ -128,7 +145,10 @@ export const sessionMachine = sessionSetup.createMachine({
       initial: 'pages',
       states: {
         pages: { always: { guard: 'noPages', target: 'browser' } },
-        browser: { invoke: { src: 'release', onDone: '#session.closed', onError: '#session.closed' } },
+        browser: {
+          invoke: { src: 'release', onDone: '#session.closed', onError: '#session.closed' },
+          after: { releaseLimit: '#session.closed' },
+        },
       },
     },
     closed: { type: 'final' },
