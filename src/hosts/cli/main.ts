@@ -1,8 +1,7 @@
 #!/usr/bin/env node
-import { readFileSync } from 'node:fs';
-import { parseArgs } from 'node:util';
-import { resolveConfig } from '../../core/config.ts';
-import { serveMcp } from '../mcp/server.ts';
+import nodeModule from 'node:module';
 
-const { values } = parseArgs({ allowPositionals: true, options: { config: { type: 'string' } } });
-await serveMcp(resolveConfig(values.config ? JSON.parse(readFileSync(values.config, 'utf8')) : {}));
+// From Node 22 on. It helps only modules that are loaded after it, hence the dynamic import.
+Reflect.get(nodeModule, 'enableCompileCache')?.();
+const { runCommandLine } = await import('./commands.ts');
+await runCommandLine(process.argv.slice(2));

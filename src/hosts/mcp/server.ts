@@ -1,40 +1,90 @@
 import { randomUUID } from 'node:crypto';
-import { Server } from '@modelcontextprotocol/server';
-import { StdioServerTransport } from '@modelcontextprotocol/server/stdio';
-import { z } from 'zod';
-import { Runtime } from '../../actors/runtime.ts';
-import type { Config } from '../../core/config.ts';
+import { readFile } from 'node:fs/promises';
+import { type CallToolResult, type Tool as ListedTool, Server } from '@modelcontextprotocol/server';
+import { StdioServerTransport, serveStdio } from '@modelcontextprotocol/server/stdio';
+import type { Runtime } from '../../actors/runtime.ts';
 import { BrowserError, toBrowserError } from '../../core/errors.ts';
-import { INSTRUCTIONS, selectTools } from '../../tools/catalog.ts';
+import { selectTools } from '../../tools/catalog.ts';
+import { toJsonSchema } from '../../tools/json-schema.ts';
+import type { Picture, Tool } from '../../tools/tool.ts';
+import { suggestion } from '../given-config.ts';
+import { packageVersion } from '../package-version.ts';
+import { instructionsFor, withPrefix } from '../tool-names.ts';
+import { type Ask, askingDirectly, askingInRounds } from './questions.ts';
 
-export async function serveMcp(config: Config): Promise<void> {
-  const runtime = new Runtime(config);
-  const tools = await selectTools(config);
-  const workspace = process.cwd();
-  const server = new Server(
-    { name: 'dsh-browser-actors', version: '0.1.0' },
-    { capabilities: { tools: {} }, instructions: INSTRUCTIONS },
-  );
-  const session = runtime.session(server, { sessionId: randomUUID(), workspace });
-  server.setRequestHandler('tools/list', () => ({
-    tools: tools.map(({ name, description, input }) => ({
-      name,
-      description,
-      inputSchema: JSON.parse(JSON.stringify(z.toJSONSchema(input))),
-    })),
-  }));
-  server.setRequestHandler('tools/call', async ({ params }, context) => {
-    try {
-      const tool = tools.find(({ name }) => name === params.name);
-      if (!tool) throw new BrowserError('INVALID_INPUT', 'No such tool.');
-      const caller = { signal: context.mcpReq.signal, workspace, readOnly: false };
-      const value = await tool.execute(params.arguments, { runtime, session, caller });
-      return { content: [{ type: 'text', text: tool.render(value, params.arguments) }], structuredContent: value };
-    } catch (thrown) {
-      const { code, message } = toBrowserError(thrown);
-      return { isError: true, content: [{ type: 'text', text: message }], structuredContent: { code, message } };
+/** Model APIs refuse an image of 5 MB as base64, and some clients then fail every later turn. */
+const MAX_IMAGE_BYTES = 3.5 * 1024 * 1024;
+const MAX_IMAGE_SIDE = 8000;
+/** Past this the SDK drops the connection, so it lies far above the limits that have a message. */
+const MAX_MESSAGE_BYTES = 256 * 1024 * 1024;
+
+/** No `outputSchema`: clients of SDK 1 check a failure's `{code, message}` against it too, and throw. */
+function listed({ name, description, effect, input }: Tool, prefix: string): ListedTool {
+  return {
+    name: prefix + name,
+    description: withPrefix(description, prefix),
+    inputSchema: toJsonSchema(input, 'compact'),
+    annotations: { readOnlyHint: effect === 'read', destructiveHint: effect === 'action', openWorldHint: true },
+  };
+}
+
+async function imageContent({ path, mediaType }: Picture): Promise<CallToolResult['content'][number]> {
+  const [data, { imageSize }] = await Promise.all([readFile(path), import('image-size')]);
+  const { width, height } = imageSize(data);
+  if (data.length <= MAX_IMAGE_BYTES && Math.max(width, height) <= MAX_IMAGE_SIDE) {
+    return { type: 'image', mimeType: mediaType, data: data.toString('base64') };
+  }
+  return { type: 'text', text: 'The image is too large to show. Capture the viewport or one element.' };
+}
+
+/** Serves one client on stdin and stdout. Its session ends with the runtime. */
+export async function serveMcp(runtime: Runtime, workspace: string): Promise<void> {
+  const { toolPrefix, headless, handoffTimeoutMs } = runtime.config;
+  const tools = new Map((await selectTools(runtime.config)).map((tool) => [toolPrefix + tool.name, tool]));
+  const transport = new StdioServerTransport(process.stdin, process.stdout, { maxBufferSize: MAX_MESSAGE_BYTES });
+  const session = runtime.session(transport, { sessionId: randomUUID(), workspace });
+
+  async function call(name: string, input: unknown, signal: AbortSignal, ask?: Ask): Promise<CallToolResult> {
+    const tool = tools.get(name);
+    if (!tool) {
+      throw new BrowserError('INVALID_INPUT', `There is no tool ${name}.${suggestion(name, [...tools.keys()])}`);
     }
-  });
-  process.stdin.on('end', () => void runtime.dispose().then(() => process.exit()));
-  await server.connect(new StdioServerTransport());
+    const requestHandoff: Ask | undefined =
+      ask && !headless
+        ? (reason, until) => ask(`${reason}\n\nUse the browser's window, and accept when you are done.`, until)
+        : undefined;
+    try {
+      const caller = { signal, workspace, readOnly: false, approve: ask, requestHandoff };
+      const value = await tool.execute(input, { runtime, session, caller });
+      const picture = tool.picture(value, input);
+      const text = tool.render(value, input);
+      return {
+        content: [{ type: 'text', text }, ...(picture ? [await imageContent(picture)] : [])],
+        structuredContent: value,
+      };
+    } catch (thrown) {
+      const error = toBrowserError(thrown);
+      throw error.reworded(withPrefix(error.detail, toolPrefix));
+    }
+  }
+
+  function createServer({ era }: { era: 'legacy' | 'modern' }): Server {
+    const server = new Server(
+      { name: 'dsh-browser-actors', version: packageVersion() },
+      { capabilities: { tools: {} }, instructions: instructionsFor(toolPrefix) },
+    );
+    const converse = era === 'modern' ? askingInRounds(handoffTimeoutMs) : askingDirectly(server, handoffTimeoutMs);
+    server.setRequestHandler('tools/list', () => ({
+      tools: [...tools.values()].map((tool) => listed(tool, toolPrefix)),
+    }));
+    server.setRequestHandler('tools/call', ({ params }, context) =>
+      converse(context, (signal, ask) => call(params.name, params.arguments, signal, ask)).catch((thrown) => {
+        const { code, message } = toBrowserError(thrown);
+        return { isError: true, content: [{ type: 'text', text: message }], structuredContent: { code, message } };
+      }),
+    );
+    return server;
+  }
+
+  serveStdio(createServer, { transport, onerror: (error) => runtime.debug(`MCP: ${error.message}`) });
 }

@@ -1,0 +1,107 @@
+import { parseArgs } from 'node:util';
+import { Runtime } from '../../actors/runtime.ts';
+import type { Config } from '../../core/config.ts';
+import { BrowserError, messageOf, toBrowserError } from '../../core/errors.ts';
+import { suggestion } from '../given-config.ts';
+import { startInspector } from '../inspector/index.ts';
+import { packageVersion } from '../package-version.ts';
+import { loadConfig } from './config-file.ts';
+import { closeOnExit } from './exit.ts';
+
+const HELP = `Usage: dsh-browser <command> [options]
+
+Commands:
+  mcp           Serve the tools to an MCP client on stdin and stdout
+  serve         Serve the dsb protocol over HTTP, and print its URL
+  demo [url]    Order from a local shop, or read the given page, printing each call
+  doctor        Check Node, the config, the browser, the endpoint and the profile
+
+Options:
+  --config FILE   JSON or YAML, with the keys of docs/config.md
+  --inspect       mcp, serve: show the actors in the Stately inspector
+  --port N        serve: the port (default 10049; 0 takes a free one)
+  --host ADDRESS  serve: the address to listen on (default 127.0.0.1)
+  -h, --help
+  -v, --version
+
+The working directory is the workspace: uploads come from it and downloads go to it.`;
+
+const OPTIONS = {
+  config: { type: 'string' },
+  inspect: { type: 'boolean' },
+  port: { type: 'string' },
+  host: { type: 'string' },
+  help: { type: 'boolean', short: 'h' },
+  version: { type: 'boolean', short: 'v' },
+} as const;
+
+type Options = ReturnType<typeof parse>['values'];
+
+interface Command {
+  options: string[];
+  operands: number;
+  run(options: Options, operand: string | undefined): Promise<void>;
+}
+
+function misuse(problem: string): BrowserError {
+  return new BrowserError('INVALID_INPUT', `${problem} See dsh-browser --help.`);
+}
+
+function parse(args: string[]) {
+  try {
+    return parseArgs({ args, options: OPTIONS, allowPositionals: true });
+  } catch (error) {
+    throw misuse(`${messageOf(error).split(/\.\s/)[0]}.`);
+  }
+}
+
+async function configOf({ config: file, inspect }: Options): Promise<Config> {
+  return { ...(await loadConfig(file)), ...(inspect && { inspect }) };
+}
+
+const COMMANDS: Record<string, Command> = {
+  mcp: {
+    options: ['config', 'inspect'],
+    operands: 0,
+    async run(options) {
+      const runtime = new Runtime(await configOf(options));
+      const exit = closeOnExit(() => runtime.dispose());
+      process.stdin.once('end', exit).once('close', exit);
+      process.stdout.on('error', exit);
+      void startInspector(runtime);
+      await (await import('../mcp/server.ts')).serveMcp(runtime, process.cwd());
+    },
+  },
+  demo: {
+    options: ['config'],
+    operands: 1,
+    run: async (options, url) => (await import('./demo.ts')).demo(await configOf(options), url),
+  },
+  doctor: {
+    options: ['config'],
+    operands: 0,
+    run: async (options) => (await import('./doctor.ts')).doctor(options.config),
+  },
+};
+
+async function dispatch(args: string[]): Promise<void> {
+  const { values, positionals } = parse(args);
+  const [name, ...operands] = positionals;
+  if (values.version) return console.log(packageVersion());
+  if (values.help || name === undefined || name === 'help') return console.log(HELP);
+  const command = Object.hasOwn(COMMANDS, name) ? COMMANDS[name] : undefined;
+  if (!command) throw misuse(`There is no command ${name}.${suggestion(name, Object.keys(COMMANDS))}`);
+  const stray = Object.keys(values).find((option) => !command.options.includes(option));
+  if (stray) throw misuse(`${name} takes no --${stray}.`);
+  if (operands.length > command.operands) throw misuse(`${name} does not take ${operands[command.operands]}.`);
+  await command.run(values, operands[0]);
+}
+
+export async function runCommandLine(args: string[]): Promise<void> {
+  try {
+    await dispatch(args);
+  } catch (thrown) {
+    console.error(toBrowserError(thrown).message);
+    process.exitCode = 1;
+  }
+}
