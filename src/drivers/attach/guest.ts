@@ -1,0 +1,79 @@
+import { ignore } from '../../core/async.ts';
+import type { Config } from '../../core/config.ts';
+import { BrowserError, toBrowserError } from '../../core/errors.ts';
+import type { Operation } from '../../core/operation.ts';
+import type { Embedder } from '../cdp/page.ts';
+import type { Seats } from './seats.ts';
+import type { Answers, Asking, DesktopWindow } from './sidebar-protocol.ts';
+
+const COURTESY_MS = 2000;
+const READ_INSTEAD = 'Use browser_snapshot, which needs no picture.';
+
+interface GuestSetting {
+  targetId: string;
+  sessionId: string;
+  window: DesktopWindow;
+  seats: Seats;
+  config: Config;
+}
+
+/** What one sidebar page needs of the window around it. */
+export class Guest implements Embedder {
+  readonly #setting: GuestSetting;
+
+  constructor(setting: GuestSetting) {
+    this.#setting = setting;
+  }
+
+  async reveal(purpose: 'action' | 'screenshot', operation: Operation): Promise<void> {
+    const { window } = this.#setting;
+    // Without the bridge a page still works, as far as it needs no window.
+    if (!window.isLive) return;
+    const shown = await window.turn(operation, () => this.#show(operation).catch(ignore));
+    if (purpose === 'action' || !shown) return;
+    const obstacle = shown.windowHidden
+      ? "DSH's window is minimised or hidden"
+      : { background: 'this session is not the one on screen', hidden: 'its tab could not be shown', visible: '', revealed: '' }[shown.state];
+    if (obstacle)
+      throw new BrowserError('NOT_ACTIONABLE', `The page is not being drawn, because ${obstacle}. ${READ_INSTEAD}`, { obstacle: 'hidden' });
+  }
+
+  withKeyboard(operation: Operation, type: () => Promise<void>): Promise<void> {
+    const { window, seats, targetId, sessionId } = this.#setting;
+    const asking: Asking = { sessionId, signal: operation.signal };
+    const giveBack = () => window.ask('returnKeyboard', {}, { sessionId, timeoutMs: COURTESY_MS }).catch(ignore);
+    return window.turn(operation, async () => {
+      try {
+        const seat = await seats.seatOf(targetId, asking);
+        await window.ask('lendKeyboard', { seat, limitMs: operation.remainingMs() }, asking).catch(async (error) => {
+          await giveBack();
+          throw error;
+        });
+      } catch (error) {
+        const refusal = toBrowserError(error);
+        throw refusal.reworded(`No key was sent, since it could have gone elsewhere. ${refusal.detail} Click and fill need no keys.`);
+      }
+      let returned: Answers['returnKeyboard'] | undefined;
+      try {
+        await type();
+      } finally {
+        returned = await giveBack();
+      }
+      if (returned?.kept === false)
+        throw new BrowserError('NOT_ACTIONABLE', 'The focus left the page while keys were sent, so some may be missing.');
+    });
+  }
+
+  async close(): Promise<void> {
+    const { window, seats, targetId, sessionId, config } = this.#setting;
+    const asking = { sessionId, timeoutMs: 2 * COURTESY_MS };
+    const seat = await seats.seatOf(targetId, asking);
+    await window.ask('close', { seat, maySwitch: config.backgroundOpen }, asking);
+  }
+
+  async #show({ signal }: Operation): Promise<Answers['reveal']> {
+    const { window, seats, targetId, sessionId } = this.#setting;
+    const asking = { sessionId, signal, timeoutMs: COURTESY_MS };
+    return window.ask('reveal', { seat: await seats.seatOf(targetId, asking) }, asking);
+  }
+}

@@ -1,0 +1,108 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { ignore } from '../../core/async.ts';
+import { BrowserError, messageOf } from '../../core/errors.ts';
+import type { Operation } from '../../core/operation.ts';
+import { displayUrl } from '../../policy/masking.ts';
+import type { PageRules } from '../../policy/page-rules.ts';
+import type { CdpConnection } from '../cdp/connection.ts';
+import type { Embedder } from '../cdp/page.ts';
+import type { Owner, Tab } from '../contract.ts';
+import { Guest } from './guest.ts';
+import { Seats } from './seats.ts';
+import type { DesktopWindow } from './sidebar-protocol.ts';
+import { checkTab, isTab, peek, type TargetInfo } from './targets.ts';
+
+const ARRIVAL_MS = 3000;
+const POLL_MS = 30;
+const WHERE = `document.readyState === 'loading' ? 'about:' : location.protocol`;
+
+/** DSH Desktop's browser tabs. Only its own page can make one, so everything goes through that page. */
+export class Sidebar {
+  readonly #connection: CdpConnection;
+  readonly #window: DesktopWindow;
+  readonly #rules: PageRules;
+  readonly #targets: ReadonlyMap<string, TargetInfo>;
+  readonly #seats: Seats;
+
+  constructor(connection: CdpConnection, window: DesktopWindow, rules: PageRules, targets: ReadonlyMap<string, TargetInfo>) {
+    this.#connection = connection;
+    this.#window = window;
+    this.#rules = rules;
+    this.#targets = targets;
+    const guests = (): TargetInfo[] => [...targets.values()].filter((target) => isTab(target) && !this.isShell(target));
+    this.#seats = new Seats(connection, window, guests);
+  }
+
+  isShell({ url }: TargetInfo): boolean {
+    return url.startsWith('dsh-app:') || this.#window.isHome(url);
+  }
+
+  see(target: TargetInfo): void {
+    this.#seats.see(target);
+  }
+
+  forget(targetId: string): void {
+    this.#seats.forget(targetId);
+  }
+
+  async open({ sessionId }: Owner, url: string, operation: Operation): Promise<Tab> {
+    if (!url.startsWith('http')) throw new BrowserError('INVALID_INPUT', 'The sidebar opens only http and https pages.');
+    await this.#rules.confirm(`go to ${displayUrl(url)}`, [url], operation);
+    const asking = { sessionId, signal: operation.signal };
+    const maySwitch = this.#rules.config.backgroundOpen;
+    const { seat, background, flashed } = await this.#window.turn(operation, () =>
+      this.#window.ask('open', { sessionId, url, maySwitch }, asking),
+    );
+    operation.progress = 'The tab was opened, and its address requested.';
+    try {
+      const targetId = await this.#seats.targetAt(seat, asking);
+      await this.#arrival(targetId, url, operation.signal);
+      return { targetId, navigated: true, background, flashed };
+    } catch (error) {
+      const closing = this.#window.ask('close', { seat, maySwitch }, { sessionId });
+      if (await closing.catch(ignore)) operation.progress = 'Its tab has been closed again.';
+      throw error;
+    }
+  }
+
+  async claim({ sessionId }: Owner, operation: Operation): Promise<string> {
+    const asking = { sessionId, signal: operation.signal };
+    const { mounted, visible } = await this.#window.ask('look', {}, asking);
+    if (mounted !== sessionId) {
+      throw new BrowserError(
+        'PAGE_FOREIGN_SESSION',
+        'This session is not the one on screen, so the visible page is not its to claim. Ask the person to switch to it.',
+      );
+    }
+    if (visible) return this.#seats.targetAt(visible, asking);
+    throw new BrowserError(
+      'NOT_FOUND',
+      'The sidebar shows no web page. Ask the person to expand it and select the tab, or use browser_open.',
+    );
+  }
+
+  embedderOf(targetId: string, { sessionId }: Owner): Embedder {
+    // The badge needs the seat of a page that was found again after a reload, before any action asks for it.
+    if (this.#window.isLive) this.#seats.seatOf(targetId, { sessionId }).catch(ignore);
+    return new Guest({ targetId, sessionId, window: this.#window, seats: this.#seats, config: this.#rules.config });
+  }
+
+  /** Waits a moment for the first document. A slow server is no failure: the page then reports itself as it is. */
+  async #arrival(targetId: string, url: string, signal: AbortSignal): Promise<void> {
+    const end = performance.now() + ARRIVAL_MS;
+    let protocol: unknown;
+    while (performance.now() < end) {
+      protocol = await peek(this.#connection, targetId, WHERE, end - performance.now());
+      if (protocol !== undefined && protocol !== 'about:') break;
+      await sleep(POLL_MS, undefined, { signal });
+    }
+    if (protocol === 'chrome-error:')
+      throw new BrowserError('NAVIGATION_FAILED', `${displayUrl(url)} could not be loaded. Check the address and its server.`);
+    const target = this.#targets.get(targetId);
+    try {
+      if (target) checkTab(target, this.#rules.network);
+    } catch (cause) {
+      throw new BrowserError('BLOCKED', `${displayUrl(url)} led elsewhere. ${messageOf(cause)}`, { cause });
+    }
+  }
+}
