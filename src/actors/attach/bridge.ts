@@ -18,6 +18,7 @@ import {
 import { bridgeMachine, type PollId } from '../../machines/bridge.ts';
 import type { CallId } from '../../machines/protocol.ts';
 import { onePer } from '../lifetime.ts';
+import { sessionTag } from '../page-id.ts';
 import type { Runtime } from '../runtime.ts';
 import { Serializer } from '../serializer.ts';
 
@@ -30,7 +31,7 @@ export type BridgeReport = {
   pendingRequests: number;
   queuedCommands: number;
   heldPolls: number;
-  clients: { clientId: string; seenAgoMs: number; polled: boolean; carrier: string; hasSidebarRight: boolean }[];
+  clients: { clientId: string; seenAgoMs: number; polled: boolean; mounted: string | null }[];
 };
 
 interface Request {
@@ -80,18 +81,17 @@ export class Bridge implements DesktopWindow {
       pendingRequests: context.commands.length,
       queuedCommands: context.commands.filter(({ due }) => due).length,
       heldPolls: context.polls.length,
-      clients: [...this.#clients.values()].map(({ clientId, seenAt, polled, carrier, hasSidebarRight }) => ({
+      clients: [...this.#clients.values()].map(({ clientId, seenAt, polled, mounted }) => ({
         clientId: clientId.slice(0, 8),
         seenAgoMs: Date.now() - seenAt,
         polled,
-        carrier,
-        hasSidebarRight,
+        mounted: mounted && sessionTag(mounted),
       })),
     };
   }
 
   isHome(url: string): boolean {
-    return [...this.#clients.values()].some(({ carrier, home }) => carrier === 'desktop' && url.startsWith(`${home}/`));
+    return [...this.#clients.values()].some(({ home }) => url.startsWith(`${home}/`));
   }
 
   hello(facts: ClientFacts, polled = this.#clients.get(facts.clientId)?.polled ?? false): void {
@@ -143,8 +143,9 @@ export class Bridge implements DesktopWindow {
     } finally {
       this.#requests.delete(callId);
     }
-    const { outcome = { refusal: 'DSH gave no answer.' } } = request;
-    if ('refusal' in outcome) throw new BrowserError('NOT_ACTIONABLE', inert(outcome.refusal));
+    const { outcome = { refusal: 'DSH gave no answer.', offScreen: false } } = request;
+    if ('refusal' in outcome)
+      throw new BrowserError(outcome.offScreen ? 'PAGE_FOREIGN_SESSION' : 'NOT_ACTIONABLE', inert(outcome.refusal));
     return SCHEMAS[name].parse(outcome.value);
   }
 

@@ -39,5 +39,10 @@ export async function claim(session: Session, caller: Caller): Promise<Claimed> 
     return { page, replacedExistingPageId: former?.pageId };
   });
   const { pageId } = page;
-  return session.onPage({ pageId, kind: 'log', caller }, ({ url, title }) => ({ pageId, url, title, replacedExistingPageId }));
+  return session.onPage({ pageId, kind: 'log', caller }, ({ url, title }) => ({
+    pageId,
+    url,
+    title,
+    replacedExistingPageId,
+  }));
 }

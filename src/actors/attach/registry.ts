@@ -55,8 +55,18 @@ class Registry {
     if (reserved && refs.nextElement <= reserved.nextElement && refs.nextFrame <= reserved.nextFrame) return;
     // A page that a claim has replaced must not write over its successor.
     if (page.actor?.getSnapshot().context.closing) return;
-    const ahead = { nextElement: refs.nextElement + REF_MARGIN.nextElement, nextFrame: refs.nextFrame + REF_MARGIN.nextFrame };
-    const entry: Entry = { version: VERSION, session: digest(session.owner.sessionId), pageId, targetId, control, refs: ahead };
+    const ahead = {
+      nextElement: refs.nextElement + REF_MARGIN.nextElement,
+      nextFrame: refs.nextFrame + REF_MARGIN.nextFrame,
+    };
+    const entry: Entry = {
+      version: VERSION,
+      session: digest(session.owner.sessionId),
+      pageId,
+      targetId,
+      control,
+      refs: ahead,
+    };
     this.#safely(() => {
       const file = this.#fileOf(targetId);
       mkdirSync(this.#folder, { recursive: true, mode: 0o700 });
@@ -79,7 +89,8 @@ class Registry {
       const entry = name.endsWith('.json') ? this.#read(file) : undefined;
       if (entry && driven.has(entry.targetId)) continue;
       if (entry?.session === owner) session.adopt({ ...entry, source: 'discovered' });
-      else if (Date.now() - (statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0) > KEPT_MS) rmSync(file, { force: true });
+      else if (Date.now() - (statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0) > KEPT_MS)
+        rmSync(file, { force: true });
     }
   }
 

@@ -46,7 +46,11 @@ function launchInstead(runtime: Runtime, owner: Owner, remedy = ''): BrowserSour
   };
 }
 
-export async function borrowedSource(runtime: Runtime, owner: Owner, plan: Exclude<Plan, 'launch'>): Promise<BrowserSource> {
+export async function borrowedSource(
+  runtime: Runtime,
+  owner: Owner,
+  plan: Exclude<Plan, 'launch'>,
+): Promise<BrowserSource> {
   const { config, rules } = runtime;
   if (plan === 'webdriver') {
     const connect = (signal: AbortSignal) => borrowFromWebDriver(config.webdriverUrl ?? '', rules, signal);

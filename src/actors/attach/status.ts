@@ -31,7 +31,12 @@ export type PageRow = {
   state: string;
 };
 
-export type CliReport = { command: string; session: string; resolved: { node: string; entry: string } | null; error?: string };
+export type CliReport = {
+  command: string;
+  session: string;
+  resolved: { node: string; entry: string } | null;
+  error?: string;
+};
 
 export type Status = {
   /** Where pages open now. */
@@ -98,7 +103,11 @@ export async function sharedBrowserProblem(runtime: Runtime): Promise<string | u
 }
 
 /** Attaches to the shared browser and to the session's pages. Never launches one. Resolves to what went wrong. */
-export async function reconnect(runtime: Runtime, session: Session | undefined, signal: AbortSignal): Promise<string | undefined> {
+export async function reconnect(
+  runtime: Runtime,
+  session: Session | undefined,
+  signal: AbortSignal,
+): Promise<string | undefined> {
   const problem = await sharedBrowserProblem(runtime);
   if (problem) return problem;
   try {
@@ -122,7 +131,11 @@ export async function reconnect(runtime: Runtime, session: Session | undefined, 
  */
 export async function detach(runtime: Runtime, session: Session | undefined): Promise<string | undefined> {
   const browser = sharedBrowser(runtime);
-  if (!browser?.connection) return session?.browser?.connection && "This browser is the agent's own, so nothing was detached. Close its pages instead.";
+  if (!browser?.connection)
+    return (
+      session?.browser?.connection &&
+      "This browser is the agent's own, so nothing was detached. Close its pages instead."
+    );
   const linked = (page: Page): boolean => page.actor?.getSnapshot().context.linked === true;
   const others = runtime.sessions.filter((other) => other !== session && other.browser === browser);
   if (!session || !others.some(({ pages }) => pages.some(linked))) return void (await browser.disconnect());
@@ -134,10 +147,17 @@ export async function detach(runtime: Runtime, session: Session | undefined): Pr
   return 'Other sessions still use the connection.';
 }
 
-async function desktopFacts(runtime: Runtime, session: Session | undefined): Promise<{ bridge: BridgeReport; claim: boolean } | undefined> {
+async function desktopFacts(
+  runtime: Runtime,
+  session: Session | undefined,
+): Promise<{ bridge: BridgeReport; claim: boolean } | undefined> {
   const [{ bridgeOf }, { isAttachedToDesktop }] = await Promise.all([import('./bridge.ts'), import('./sources.ts')]);
   const { config } = runtime;
-  if (!isAttachedToDesktop(runtime) && !(circumstancesOf(runtime).inDesktop && !config.cdpUrl && config.cdpPortFile === 'auto')) return undefined;
+  if (
+    !isAttachedToDesktop(runtime) &&
+    !(circumstancesOf(runtime).inDesktop && !config.cdpUrl && config.cdpPortFile === 'auto')
+  )
+    return undefined;
   const bridge = bridgeOf(runtime);
   const { report } = bridge;
   const seen = await bridge.ask('look', {}, { sessionId: session?.owner.sessionId, timeoutMs: 1000 }).catch(ignore);
@@ -149,7 +169,9 @@ async function desktopFacts(runtime: Runtime, session: Session | undefined): Pro
 export async function status(runtime: Runtime, session: Session | undefined): Promise<Status> {
   const plan = planOf(runtime);
   const shared = plan.startsWith('attach');
-  const [endpoint, desktop] = shared ? await Promise.all([endpointReport(runtime), desktopFacts(runtime, session)]) : [];
+  const [endpoint, desktop] = shared
+    ? await Promise.all([endpointReport(runtime), desktopFacts(runtime, session)])
+    : [];
   const serving = endpoint?.diagnosis === 'serving' || sharedBrowser(runtime)?.connection !== undefined;
   const target = plan === 'attach-or-launch' ? (serving ? 'attach' : 'launch') : plan;
   const browser = session?.browser ?? (target === 'attach' ? sharedBrowser(runtime) : undefined);

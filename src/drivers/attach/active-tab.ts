@@ -23,7 +23,9 @@ async function pagesOf(connection: CdpConnection, { targetId }: TargetInfo): Pro
 
 /** The selected tab of each window. Older browsers do not say which that is, so there the pages are asked. */
 async function selectedTabs(connection: CdpConnection): Promise<TargetInfo[]> {
-  const { targetInfos } = await connection.root.send('Target.getTargets', { filter: [{ type: 'tab' }, { type: 'page' }] });
+  const { targetInfos } = await connection.root.send('Target.getTargets', {
+    filter: [{ type: 'tab' }, { type: 'page' }],
+  });
   const known = targetInfos.filter(({ embedderData }) => tabFacts.safeParse(embedderData).success);
   if (known.length > 0) {
     const selected = known.filter(({ embedderData }) => tabFacts.parse(embedderData).tabActive);

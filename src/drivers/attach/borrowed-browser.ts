@@ -46,7 +46,9 @@ export class BorrowedBrowser implements BrowserConnection {
       return browser;
     } catch (cause) {
       connection.close();
-      throw new BrowserError('BROWSER_UNAVAILABLE', 'The endpoint does not answer as a browser. Check its address.', { cause });
+      throw new BrowserError('BROWSER_UNAVAILABLE', 'The endpoint does not answer as a browser. Check its address.', {
+        cause,
+      });
     }
   }
 

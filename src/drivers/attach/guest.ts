@@ -33,9 +33,16 @@ export class Guest implements Embedder {
     if (purpose === 'action' || !shown) return;
     const obstacle = shown.windowHidden
       ? "DSH's window is minimised or hidden"
-      : { background: 'this session is not the one on screen', hidden: 'its tab could not be shown', visible: '', revealed: '' }[shown.state];
+      : {
+          background: 'this session is not the one on screen',
+          hidden: 'its tab could not be shown',
+          visible: '',
+          revealed: '',
+        }[shown.state];
     if (obstacle)
-      throw new BrowserError('NOT_ACTIONABLE', `The page is not being drawn, because ${obstacle}. ${READ_INSTEAD}`, { obstacle: 'hidden' });
+      throw new BrowserError('NOT_ACTIONABLE', `The page is not being drawn, because ${obstacle}. ${READ_INSTEAD}`, {
+        obstacle: 'hidden',
+      });
   }
 
   withKeyboard(operation: Operation, type: () => Promise<void>): Promise<void> {
@@ -51,7 +58,9 @@ export class Guest implements Embedder {
         });
       } catch (error) {
         const refusal = toBrowserError(error);
-        throw refusal.reworded(`No key was sent, since it could have gone elsewhere. ${refusal.detail} Click and fill need no keys.`);
+        throw refusal.reworded(
+          `No key was sent, since it could have gone elsewhere. ${refusal.detail} Click and fill need no keys.`,
+        );
       }
       let returned: Answers['returnKeyboard'] | undefined;
       try {
@@ -60,7 +69,10 @@ export class Guest implements Embedder {
         returned = await giveBack();
       }
       if (returned?.kept === false)
-        throw new BrowserError('NOT_ACTIONABLE', 'The focus left the page while keys were sent, so some may be missing.');
+        throw new BrowserError(
+          'NOT_ACTIONABLE',
+          'The focus left the page while keys were sent, so some may be missing.',
+        );
     });
   }
 

@@ -45,7 +45,7 @@ export async function requestJson(
   const { url, headers } = withoutCredentials(address);
   const client = new Client(url.origin, { maxResponseSize: MAX_REPLY_BYTES });
   // An abort does not reach a request that is still connecting.
-  const stop = (): void => void client.destroy(signal.reason).catch(ignore);
+  const stop = (): void => client.destroy(null, ignore);
   signal.addEventListener('abort', stop);
   try {
     const reply = await client.request({

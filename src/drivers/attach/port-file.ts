@@ -29,7 +29,12 @@ export function desktopPortFile(platform: NodeJS.Platform, env: NodeJS.ProcessEn
 }
 
 /** `cdpPortFile` as people write it: quoted, with `~` or `%APPDATA%`, or naming only the folder. */
-export function givenPortFile(written: string, platform: NodeJS.Platform, env: NodeJS.ProcessEnv, home: string): string {
+export function givenPortFile(
+  written: string,
+  platform: NodeJS.Platform,
+  env: NodeJS.ProcessEnv,
+  home: string,
+): string {
   const path = written
     .trim()
     .replace(/^"(.*)"$/, '$1')

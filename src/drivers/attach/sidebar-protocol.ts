@@ -10,8 +10,6 @@ const seat = z.object({ sessionId: name, tabId: name, lease: name });
 export const clientFacts = z.object({
   /** New for every load of the page. */
   clientId: name.min(1),
-  carrier: z.enum(['desktop', 'web']),
-  hasSidebarRight: z.boolean(),
   /** The page's own scheme and host. */
   home: name,
   /** The session on screen. */
@@ -28,7 +26,10 @@ export const answers = {
   close: z.object({}),
 };
 
-export const outcome = z.union([z.object({ refusal: z.string().max(2000) }), z.object({ value: z.unknown() })]);
+export const outcome = z.union([
+  z.object({ refusal: z.string().max(2000), offScreen: z.boolean() }),
+  z.object({ value: z.unknown() }),
+]);
 
 export type Seat = z.infer<typeof seat>;
 export type ClientFacts = z.infer<typeof clientFacts>;
@@ -49,6 +50,11 @@ export interface Commands {
 export type CommandName = keyof Commands;
 export type Delivery<Name extends CommandName = CommandName> = { id: string; name: Name; input: Commands[Name] };
 
+export interface Replies {
+  poll: { command?: Delivery };
+  shared: { seats: Seat[] };
+}
+
 export interface Asking {
   signal?: AbortSignal;
   timeoutMs?: number;
@@ -61,7 +67,7 @@ export interface DesktopWindow {
   /** The seat of each guest that has been identified, by its target id. It outlives a connection. */
   readonly seats: Map<string, Seat>;
   readonly isLive: boolean;
-  /** Whether this is the address of a page that has run our client on Desktop. */
+  /** Whether this is the address of a page that has run our client. */
   isHome(url: string): boolean;
   ask<Name extends CommandName>(name: Name, input: Commands[Name], asking: Asking): Promise<Answers[Name]>;
   /** A window has one focus, so whatever needs it or moves it takes turns. */

@@ -24,7 +24,12 @@ export class Sidebar {
   readonly #targets: ReadonlyMap<string, TargetInfo>;
   readonly #seats: Seats;
 
-  constructor(connection: CdpConnection, window: DesktopWindow, rules: PageRules, targets: ReadonlyMap<string, TargetInfo>) {
+  constructor(
+    connection: CdpConnection,
+    window: DesktopWindow,
+    rules: PageRules,
+    targets: ReadonlyMap<string, TargetInfo>,
+  ) {
     this.#connection = connection;
     this.#window = window;
     this.#rules = rules;
@@ -46,7 +51,8 @@ export class Sidebar {
   }
 
   async open({ sessionId }: Owner, url: string, operation: Operation): Promise<Tab> {
-    if (!url.startsWith('http')) throw new BrowserError('INVALID_INPUT', 'The sidebar opens only http and https pages.');
+    if (!url.startsWith('http'))
+      throw new BrowserError('INVALID_INPUT', 'The sidebar opens only http and https pages.');
     await this.#rules.confirm(`go to ${displayUrl(url)}`, [url], operation);
     const asking = { sessionId, signal: operation.signal };
     const maySwitch = this.#rules.config.backgroundOpen;
@@ -97,7 +103,10 @@ export class Sidebar {
       await sleep(POLL_MS, undefined, { signal });
     }
     if (protocol === 'chrome-error:')
-      throw new BrowserError('NAVIGATION_FAILED', `${displayUrl(url)} could not be loaded. Check the address and its server.`);
+      throw new BrowserError(
+        'NAVIGATION_FAILED',
+        `${displayUrl(url)} could not be loaded. Check the address and its server.`,
+      );
     const target = this.#targets.get(targetId);
     try {
       if (target) checkTab(target, this.#rules.network);

@@ -10,7 +10,8 @@ export type TargetInfo = Protocol.Target.TargetInfo;
 export const isTab = ({ type, subtype }: TargetInfo): boolean => (type === 'page' || type === 'webview') && !subtype;
 
 /** Not the browser's own pages, an application's, or files. */
-export const isWebContent = (url: string): boolean => /^(https?:|about:blank|blob:http|data:|chrome-error:|$)/.test(url);
+export const isWebContent = (url: string): boolean =>
+  /^(https?:|about:blank|blob:http|data:|chrome-error:|$)/.test(url);
 
 /** Throws BLOCKED for a tab that shows something the agent may not read, such as DSH itself. */
 export function checkTab({ url }: TargetInfo, network: NetworkPolicy): void {
@@ -23,7 +24,12 @@ export function checkTab({ url }: TargetInfo, network: NetworkPolicy): void {
  * The value of an expression in a tab that we do not drive, or undefined when it does not answer in time.
  * No domain is enabled, so nothing about the tab changes.
  */
-export async function peek(connection: CdpConnection, targetId: string, expression: string, ms: number): Promise<unknown> {
+export async function peek(
+  connection: CdpConnection,
+  targetId: string,
+  expression: string,
+  ms: number,
+): Promise<unknown> {
   const { root } = connection;
   const attached = await root.send('Target.attachToTarget', { targetId, flatten: true }).catch(ignore);
   if (!attached) return undefined;

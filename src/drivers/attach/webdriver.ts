@@ -29,7 +29,8 @@ function wanted({ browser, headless, launchArgs, executablePath }: Config): Json
   if (browser === 'firefox')
     throw new BrowserError('UNSUPPORTED', 'Firefox cannot be driven over CDP. Set browser to chrome or edge.');
   const args = [...(headless ? ['--headless', '--window-size=1280,860'] : []), ...launchArgs];
-  const [browserName, vendor] = browser === 'edge' ? ['MicrosoftEdge', 'ms:edgeOptions'] : ['chrome', 'goog:chromeOptions'];
+  const [browserName, vendor] =
+    browser === 'edge' ? ['MicrosoftEdge', 'ms:edgeOptions'] : ['chrome', 'goog:chromeOptions'];
   const options: JsonObject = executablePath ? { args, binary: executablePath } : { args };
   return { capabilities: { alwaysMatch: { browserName, unhandledPromptBehavior: 'ignore', [vendor]: options } } };
 }
@@ -53,7 +54,11 @@ async function socketOf(given: z.infer<typeof capabilities>, service: URL): Prom
   );
 }
 
-export async function borrowFromWebDriver(written: string, rules: PageRules, signal: AbortSignal): Promise<BrowserConnection> {
+export async function borrowFromWebDriver(
+  written: string,
+  rules: PageRules,
+  signal: AbortSignal,
+): Promise<BrowserConnection> {
   const service = parseEndpoint(written, 'webdriverUrl');
   const request = wanted(rules.config);
   const refusal = (reason: string): BrowserError =>
@@ -71,7 +76,8 @@ export async function borrowFromWebDriver(written: string, rules: PageRules, sig
   if ('message' in value) throw refusal(value.message);
 
   const session = below(service, `session/${encodeURIComponent(value.sessionId)}`);
-  const send = (method: 'GET' | 'DELETE', url: URL) => requestJson(method, url, AbortSignal.timeout(END_MS)).catch(ignore);
+  const send = (method: 'GET' | 'DELETE', url: URL) =>
+    requestJson(method, url, AbortSignal.timeout(END_MS)).catch(ignore);
   const keepAlive = setInterval(send, KEEP_ALIVE_MS, 'GET', below(session, 'timeouts')).unref();
   const giveBack = async (): Promise<void> => {
     clearInterval(keepAlive);

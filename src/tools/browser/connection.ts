@@ -85,8 +85,7 @@ const statusTool = defineTool({
               clientId: z.string(),
               seenAgoMs: z.number(),
               polled: z.boolean(),
-              carrier: z.string(),
-              hasSidebarRight: z.boolean(),
+              mounted: z.string().nullable(),
             }),
           ),
         })

@@ -1,0 +1,52 @@
+import type { ClientFacts } from '../../src/drivers/attach/sidebar-protocol.ts';
+import { post } from '../api.ts';
+import type { ClientContext, Dispose } from '../host.ts';
+import { BADGE_TEXTS, SharedBadge } from './badge.tsx';
+import { type Handlers, serveBridge } from './bridge.ts';
+import { Keyboard } from './keyboard.ts';
+import { Sidebar, type SidebarRight, type Workspace } from './sidebar.ts';
+
+const NAMESPACE = 'dsh-browser-actors-desktop';
+
+function serveSidebar(service: SidebarRight, workspace: () => Workspace | undefined): Dispose {
+  const stop = new AbortController();
+  const sidebar = new Sidebar(service, workspace);
+  const keyboard = new Keyboard();
+  // Never kept across a reload: the new page would not know which commands the old one has run.
+  const clientId = crypto.getRandomValues(new Uint32Array(4)).join('-');
+  const facts = (): ClientFacts => ({
+    clientId,
+    home: `${location.protocol}//${location.host}`,
+    mounted: sidebar.mounted,
+  });
+  const handlers: Handlers = {
+    look: () => sidebar.look(),
+    open: (input) => sidebar.open(input),
+    mark: (input) => sidebar.mark(input),
+    reveal: (input) => sidebar.reveal(input),
+    close: (input) => sidebar.close(input),
+    lendKeyboard: (input) => keyboard.lend(input),
+    returnKeyboard: () => keyboard.takeBack(),
+  };
+  const hello = (): void => void post('bridge/hello', facts(), stop.signal).catch(() => {});
+  const unsubscribe = service.mounted.subscribe(hello);
+  hello();
+  void serveBridge(handlers, facts, stop.signal);
+  return () => {
+    stop.abort();
+    unsubscribe();
+    keyboard.takeBack();
+  };
+}
+
+/** Lets the host use Desktop's sidebar browser. On the web that browser is an iframe, and this does nothing. */
+export function mountDesktop(ctx: ClientContext): void {
+  if (!('dshDesktop' in window)) return;
+  ctx.inject(['sidebarRight'], (scope) => {
+    const service = scope.get<SidebarRight>('sidebarRight');
+    if (service?.mounted) scope.effect(() => serveSidebar(service, () => scope.get<Workspace>('uiWorkspace')));
+  });
+  ctx.effect(() => ctx.locale.register(NAMESPACE, BADGE_TEXTS));
+  const slot = { name: 'shell.overlay', id: `${NAMESPACE}:shared`, order: 30, locale: NAMESPACE };
+  ctx.effect(() => ctx.slots.inject(slot.name, () => ctx.slots.register(slot, SharedBadge)));
+}
