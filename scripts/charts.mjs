@@ -70,11 +70,9 @@ function section({ id, root }, file) {
 const files = readdirSync(new URL('../src/machines', import.meta.url))
   .filter((file) => file.endsWith('.ts'))
   .sort();
-const modules = await importSource(
-  files.map((file, index) => `export * as m${index} from './src/machines/${file}';`).join('\n'),
-);
+const modules = await Promise.all(files.map((file) => importSource(`src/machines/${file}`)));
 const sections = files.flatMap((file, index) =>
-  Object.values(modules[`m${index}`])
+  Object.values(modules[index])
     .filter((value) => value instanceof StateMachine)
     .flatMap((machine) => section(machine, file)),
 );

@@ -7,7 +7,10 @@ export type SerializerEvent = CallEvent | { type: 'call'; id: CallId };
 export const serializerMachine = setup({
   types: {} as { context: { queue: CallId[]; current: CallId | undefined }; events: SerializerEvent },
   actions: callEffects,
-  guards: { isCurrent: ({ context, event }) => event.id === context.current },
+  guards: {
+    isCurrent: ({ context, event }) => event.id === context.current,
+    hasQueue: ({ context }) => context.queue.length > 0,
+  },
   delays: { drainLimit: DRAIN_LIMIT_MS },
 }).createMachine({
   id: 'serializer',
@@ -25,7 +28,7 @@ export const serializerMachine = setup({
   states: {
     idle: {
       entry: assign({ current: undefined }),
-      always: { guard: ({ context }) => context.queue.length > 0, target: 'running' },
+      always: { guard: 'hasQueue', target: 'running' },
     },
     running: {
       entry: enqueueActions(
