@@ -12,7 +12,7 @@ export const navigateTool = defineTool({
   name: 'browser_navigate',
   description: 'Go to a url in this page, or reload, back, forward. Returns the start of the snapshot.',
   input: z.strictObject({ pageId, ...navigateFields }),
-  run: async ({ pageId, ...step }, call) => act(call, pageId, [await toStep({ action: 'navigate', ...step }, call)]),
+  run: ({ pageId, ...step }, call) => act(call, pageId, [toStep({ action: 'navigate', ...step }, call)]),
 });
 
 export const clickTool = defineTool({
@@ -24,7 +24,7 @@ export const clickTool = defineTool({
     ref: z.string().describe('From a snapshot, such as e5, or a unique CSS selector'),
     ...clickFields,
   }),
-  run: async ({ pageId, ...step }, call) => act(call, pageId, [await toStep({ action: 'click', ...step }, call)]),
+  run: ({ pageId, ...step }, call) => act(call, pageId, [toStep({ action: 'click', ...step }, call)]),
 });
 
 export const fillTool = defineTool({
@@ -33,7 +33,7 @@ export const fillTool = defineTool({
   description:
     "Replace a field's value with text: any input, rich text, an ISO date, a select's option label. secret types a configured secret by name. submit presses Enter.",
   input: z.strictObject({ pageId, ...fillFields }),
-  run: async ({ pageId, ...step }, call) => act(call, pageId, [await toStep({ action: 'fill', ...step }, call)]),
+  run: ({ pageId, ...step }, call) => act(call, pageId, [toStep({ action: 'fill', ...step }, call)]),
 });
 
 export const pressTool = defineTool({
@@ -41,7 +41,7 @@ export const pressTool = defineTool({
   name: 'browser_press',
   description: 'Press a key, such as Enter or Control+a, on the focused element.',
   input: z.strictObject({ pageId, key: z.string() }),
-  run: async ({ pageId, key }, call) => act(call, pageId, [await toStep({ action: 'press', key }, call)]),
+  run: ({ pageId, key }, call) => act(call, pageId, [toStep({ action: 'press', key }, call)]),
 });
 
 export const dialogTool = defineTool({
@@ -58,5 +58,10 @@ export const actTool = defineTool({
   description:
     'Run steps in order in one call, stopping at the first failure. type sends keys one by one. wait takes one of text, gone, url. upload takes workspace paths.',
   input: z.strictObject({ pageId, steps: z.array(stepSchema).min(1).max(LIMITS.steps) }),
-  run: async ({ pageId, steps }, call) => act(call, pageId, await Promise.all(steps.map((step) => toStep(step, call)))),
+  run: ({ pageId, steps }, call) =>
+    act(
+      call,
+      pageId,
+      steps.map((step) => toStep(step, call)),
+    ),
 });

@@ -3,6 +3,7 @@ import type { Receipt, RequestSummary } from '../../core/receipt.ts';
 import type { Step } from '../../core/steps.ts';
 import { clip, plural } from '../../core/text.ts';
 import type { News } from '../../drivers/contract.ts';
+import { resolveUpload } from '../../files/uploads.ts';
 import type { CallKind } from '../../machines/page-admission.ts';
 import type { ToolCall } from '../tool.ts';
 
@@ -47,13 +48,23 @@ function kindOf(steps: Step[]): CallKind {
   return first === 'dialog' ? 'answer' : first === 'navigate' ? 'navigation' : 'action';
 }
 
-/** Runs steps on a page. The deadline grows with the steps, so that a long batch is not cut off for being long. */
+function withRealPaths(steps: Step[], workspace: string): Promise<Step[]> {
+  const real = (paths: string[]): Promise<string[]> => Promise.all(paths.map((path) => resolveUpload(path, workspace)));
+  return Promise.all(
+    steps.map(async (step) => (step.action === 'upload' ? { ...step, paths: await real(step.paths) } : step)),
+  );
+}
+
+/**
+ * Runs steps on a page. Nothing is awaited before the call is queued, so calls sent together keep their order.
+ * The deadline grows with the steps, so that a long batch is not cut off for being long.
+ */
 export function act({ session, caller, runtime }: ToolCall, pageId: string, steps: Step[]): Promise<Receipt> {
   const waits = steps.reduce((sum, step) => sum + (step.action === 'wait' ? step.timeoutMs : 0), 0);
   const timeoutMs = runtime.config.timeoutMs + waits + Math.max(0, steps.length - 1) * SETTLE_ALLOWANCE_MS;
   return session.onPage({ pageId, kind: kindOf(steps), caller, timeoutMs }, async (driver, operation) => ({
     pageId,
-    ...(await driver.perform(steps, operation)),
+    ...(await driver.perform(await withRealPaths(steps, caller.workspace), operation)),
   }));
 }
 

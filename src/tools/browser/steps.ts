@@ -6,7 +6,6 @@ import { LIMITS } from '../../core/limits.ts';
 import type { Step, StepOf } from '../../core/steps.ts';
 import { parseTarget } from '../../core/targets.ts';
 import { parseUrl } from '../../core/urls.ts';
-import { resolveUpload } from '../../files/uploads.ts';
 import type { ToolCall } from '../tool.ts';
 import { flag, listOf, number, optional, word } from './common.ts';
 
@@ -95,7 +94,7 @@ function condition({ text, gone, url }: WrittenAs<'wait'>): StepOf<'wait'>['unti
 }
 
 /** Throws for anything that can be known to be wrong before the first step runs. */
-export async function toStep(written: Written, { caller, runtime }: ToolCall): Promise<Step> {
+export function toStep(written: Written, { runtime }: ToolCall): Step {
   switch (written.action) {
     case 'click':
       return { ...written, target: clickTarget(written) };
@@ -117,7 +116,7 @@ export async function toStep(written: Written, { caller, runtime }: ToolCall): P
     case 'scroll':
       return { ...written, target: written.ref ? parseTarget(written.ref) : undefined };
     case 'upload': {
-      const paths = await Promise.all(written.paths.map((path) => resolveUpload(path, caller.workspace)));
+      const { paths } = written;
       return paths.length > 0
         ? { action: 'upload', target: parseTarget(written.ref), paths }
         : invalid('An upload takes at least one path.');
