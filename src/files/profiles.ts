@@ -1,17 +1,120 @@
-import { mkdtemp, rm } from 'node:fs/promises';
+// One lasting browser profile per workspace, and throwaway ones for when it cannot or must not be used.
+import { createHash } from 'node:crypto';
+import { mkdir, mkdtemp, readdir, readFile, realpath, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { basename, join, resolve } from 'node:path';
+import { z } from 'zod';
+import { ignore } from '../core/async.ts';
 import type { Config } from '../core/config.ts';
+import { messageOf } from '../core/errors.ts';
+import { dataFolder, PRIVATE_FOLDER } from './folders.ts';
+import { browserRunsIn, isAlive, lockProfile } from './profile-lock.ts';
+
+/** The file that marks a folder as a profile of ours. */
+export const PROFILE_RECORD = 'dsh-browser-profile.json';
+const FORMAT = 1;
+const TEMPORARY = /^dsh-browser-profile-(\d+)-\w{6}$/;
+const REMOVAL = { recursive: true, force: true, maxRetries: 5 };
+
+type Place = Pick<Config, 'dataDir'>;
 
 export interface Profile {
   readonly folder: string;
+  /** What the browser must be started with. */
+  readonly flags: string[];
   /** Set when the workspace's own profile could not be used. */
   readonly notice?: string;
   /** To be called once the browser has exited. */
   release(): Promise<void>;
 }
 
-export async function acquireProfile(_config: Config, _workspace: string): Promise<Profile> {
-  const folder = await mkdtemp(join(tmpdir(), 'dsh-browser-'));
-  return { folder, release: () => rm(folder, { recursive: true, force: true, maxRetries: 5 }) };
+export interface StoredProfile {
+  folder: string;
+  workspace: string;
+  inUse: boolean;
+}
+
+export const profilesFolder = (config: Place): string => join(dataFolder(config), 'profiles');
+
+/** Where a workspace's logins are, or will be. Removing the folder while it is not in use clears them. */
+export async function profileFolder(config: Place, workspace: string): Promise<string> {
+  const real = await realpath(workspace).catch(() => resolve(workspace));
+  const label =
+    basename(real)
+      .replace(/[^\w-]/g, '')
+      .slice(0, 20) || 'workspace';
+  return join(profilesFolder(config), `${label}-${createHash('sha256').update(real).digest('hex').slice(0, 12)}`);
+}
+
+async function recordIn(folder: string): Promise<{ format: number; workspace: string } | undefined> {
+  const record = z.object({ format: z.number(), workspace: z.string().catch('') });
+  return readFile(join(folder, PROFILE_RECORD), 'utf8')
+    .then((text) => record.parse(JSON.parse(text)))
+    .catch(ignore);
+}
+
+function writeRecord(folder: string, workspace: string): Promise<void> {
+  return writeFile(join(folder, PROFILE_RECORD), JSON.stringify({ format: FORMAT, workspace }));
+}
+
+export async function listProfiles(config: Place): Promise<StoredProfile[]> {
+  const parent = profilesFolder(config);
+  const found = ((await readdir(parent).catch(ignore)) ?? []).map(async (name) => {
+    const folder = join(parent, name);
+    const record = await recordIn(folder);
+    return record ? [{ folder, workspace: record.workspace, inUse: await browserRunsIn(folder) }] : [];
+  });
+  return (await Promise.all(found)).flat();
+}
+
+/** A host that was killed has left its throwaway profile behind, cookies and all. */
+async function removeAbandoned(): Promise<void> {
+  for (const name of await readdir(tmpdir())) {
+    const pid = TEMPORARY.exec(name)?.[1];
+    const folder = join(tmpdir(), name);
+    if (pid && !isAlive(Number(pid)) && (await recordIn(folder)) && !(await browserRunsIn(folder)))
+      await rm(folder, REMOVAL).catch(ignore);
+  }
+}
+
+async function temporaryProfile(workspace: string, problem?: string): Promise<Profile> {
+  const folder = await mkdtemp(join(tmpdir(), `dsh-browser-profile-${process.pid}-`));
+  await writeRecord(folder, workspace);
+  return {
+    folder,
+    flags: [],
+    notice:
+      problem && `${problem} This browser has a temporary one: saved logins are missing, and new ones will not last.`,
+    release: () => rm(folder, REMOVAL),
+  };
+}
+
+/** Resolves to a sentence when the profile cannot be had. */
+async function lastingProfile(config: Place, workspace: string): Promise<Profile | string> {
+  const folder = await profileFolder(config, workspace);
+  await mkdir(folder, PRIVATE_FOLDER);
+  const record = await recordIn(folder);
+  if (record && record.format > FORMAT) return "This workspace's profile was made by a newer version of the plugin.";
+  const release = await lockProfile(folder);
+  if (!release) return "Another process is using this workspace's profile.";
+  try {
+    // Chromium keeps session cookies only when it is told to restore the last session. Its tabs must not come back
+    // with them, since loading a page again can repeat what it did.
+    const tabRecords = (await readdir(join(folder, 'Default')).catch(ignore))?.filter((name) => /^Sessions/.test(name));
+    await Promise.all((tabRecords ?? []).map((name) => rm(join(folder, 'Default', name), REMOVAL)));
+    if (!record) await writeRecord(folder, workspace);
+  } catch (error) {
+    await release();
+    throw error;
+  }
+  return { folder, flags: ['--restore-last-session'], release };
+}
+
+export async function acquireProfile(config: Place & Pick<Config, 'isolated'>, workspace: string): Promise<Profile> {
+  removeAbandoned().catch(ignore);
+  if (config.isolated) return temporaryProfile(workspace);
+  const lasting = await lastingProfile(config, workspace).catch(
+    (error: unknown) => `This workspace's profile cannot be used (${messageOf(error)}).`,
+  );
+  return typeof lasting === 'string' ? temporaryProfile(workspace, lasting) : lasting;
 }

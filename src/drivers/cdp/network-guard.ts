@@ -1,16 +1,108 @@
+// Makes a browser obey the network policy.
+import type { Protocol } from 'devtools-protocol';
+import { ignore } from '../../core/async.ts';
 import type { NetworkPolicy } from '../../policy/network.ts';
+import { defaultPort, type OriginRule } from '../../policy/origins.ts';
 import type { CdpSession } from './connection.ts';
 
+const UNTHROTTLED = { latency: 0, downloadThroughput: -1, uploadThroughput: -1 };
+const offlineSessions = new WeakSet<CdpSession>();
+
+/** Applies now, and again whenever the policy changes. */
+function follow(session: CdpSession, policy: NetworkPolicy, apply: () => Promise<unknown>): Promise<unknown> {
+  session.onEnd(policy.onChange(() => void apply().catch(ignore)));
+  return apply();
+}
+
+/** Only requests that might be refused are paused. Each hop of a redirect is a request of its own. */
+function intercept(session: CdpSession, policy: NetworkPolicy): Promise<unknown> {
+  session.on('Fetch.requestPaused', ({ requestId, request }) => {
+    const verdict = policy.refusalOf(request.url)
+      ? session.send('Fetch.failRequest', { requestId, errorReason: 'BlockedByClient' })
+      : session.send('Fetch.continueRequest', { requestId });
+    verdict.catch(ignore);
+  });
+  return follow(session, policy, () =>
+    session.send('Fetch.enable', { patterns: policy.suspectUrls.map((urlPattern) => ({ urlPattern })) }),
+  );
+}
+
+/** In URLPattern syntax. A name may end in the root's dot and still be the same host. */
+function socketPatterns({ secure, hosts, port }: OriginRule): string[] {
+  const names = hosts.flatMap((host) => (/[a-z]$/.test(host) ? [host, `${host}.`] : [host]));
+  return (secure === undefined ? [false, true] : [secure]).flatMap((tls) => {
+    const ports = port === defaultPort(tls) ? '' : `:${port ?? '*'}`;
+    const closed = (name: string): string => name.replace(/^\[.*\*$/, '$&]').replace(/[:+(){}]/g, '\\$&');
+    return names.map((name) => `${tls ? 'wss' : 'ws'}://${closed(name)}${ports}/*`);
+  });
+}
+
+/** Chromium cannot pause a WebSocket. It can be told that the network is down for some URLs, and the first rule that matches wins. */
+function limitSockets(session: CdpSession, policy: NetworkPolicy): Promise<unknown> {
+  const conditions = (patterns: string[], offline: boolean): Protocol.Network.NetworkConditions[] =>
+    patterns.map((urlPattern) => ({ urlPattern, offline, ...UNTHROTTLED }));
+  const allowList = policy.allowed.length > 0;
+  return session.send('Network.emulateNetworkConditionsByRule', {
+    offline: false,
+    blockP2P: allowList,
+    matchedNetworkConditions: offlineSessions.has(session)
+      ? conditions([''], true)
+      : [
+          ...conditions(policy.refused.flatMap(socketPatterns), true),
+          ...conditions(policy.allowed.flatMap(socketPatterns), false),
+          ...conditions(allowList ? ['ws://*:*/*', 'wss://*:*/*'] : [], true),
+        ],
+  });
+}
+
+/** Emulates a lost network. `Network.emulateNetworkConditions` would do so too, and erase the rules for WebSockets. */
+export async function setOffline(session: CdpSession, policy: NetworkPolicy, offline: boolean): Promise<void> {
+  if (offline) offlineSessions.add(session);
+  else offlineSessions.delete(session);
+  await Promise.all([
+    limitSockets(session, policy),
+    session.send('Network.overrideNetworkState', { offline, ...UNTHROTTLED }),
+  ]);
+}
+
+/** Shared and service workers belong to no page. They are met on a browser session of their own. */
+async function guardLooseWorkers(root: CdpSession, policy: NetworkPolicy): Promise<void> {
+  const { connection } = root;
+  const browser = connection.session((await root.send('Target.attachToBrowserTarget')).sessionId);
+  browser.on('Target.attachedToTarget', ({ sessionId, targetInfo }) => {
+    const worker = connection.session(sessionId);
+    Promise.all([
+      worker.send('Network.enable', { maxTotalBufferSize: 0 }),
+      guardTarget(worker, targetInfo.type, policy, true),
+      worker.send('Runtime.runIfWaitingForDebugger'),
+    ]).catch(ignore);
+  });
+  await browser.send('Target.setAutoAttach', {
+    autoAttach: true,
+    waitForDebuggerOnStart: true,
+    flatten: true,
+    filter: [{ type: 'shared_worker' }, { type: 'service_worker' }],
+  });
+}
+
 /** Applies the policy to a whole browser of our own, before it has any page. */
-export async function guardBrowser(_root: CdpSession, _policy: NetworkPolicy): Promise<void> {}
+export async function guardBrowser(root: CdpSession, policy: NetworkPolicy): Promise<void> {
+  await Promise.all([intercept(root, policy), policy.hasLists && guardLooseWorkers(root, policy)]);
+}
 
 /**
  * Applies the policy to one page, frame or worker. New ones are paused until the commands that this sends
  * before its first `await` are in.
  */
 export async function guardTarget(
-  _session: CdpSession,
-  _type: string,
-  _policy: NetworkPolicy,
-  _browserIsGuarded: boolean,
-): Promise<void> {}
+  session: CdpSession,
+  type: string,
+  policy: NetworkPolicy,
+  browserIsGuarded: boolean,
+): Promise<void> {
+  const sockets = follow(session, policy, () => limitSockets(session, policy));
+  // A dedicated worker's requests are paused by the frame that owns it.
+  const requests = browserIsGuarded || type === 'worker' ? undefined : intercept(session, policy);
+  // An older browser has no such rules. It is refused only if the person has asked for lists.
+  await Promise.all([requests, policy.hasLists ? sockets : sockets.catch(ignore)]);
+}
