@@ -6,6 +6,7 @@ export default defineConfig({
     exclude: ['test/dsh/**', '**/node_modules/**'],
     testTimeout: 60_000,
     hookTimeout: 60_000,
+    expect: { poll: { timeout: 15_000 } },
     maxWorkers: 3,
   },
 });

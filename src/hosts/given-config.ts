@@ -31,6 +31,10 @@ export function readGivenConfig(given: unknown): Config {
       unknownKeys(source, ConfigSchema.dict?.secrets?.inner?.dict, `secrets.${name}.`),
     ),
   ];
+  // A model's API refuses the whole request for one tool with another kind of name.
+  if (!/^[\w-]{0,40}$/.test(String(raw.toolPrefix ?? ''))) {
+    faults.push('toolPrefix takes at most 40 letters, digits, "_" and "-".');
+  }
   if (faults.length > 0) throw new BrowserError('INVALID_CONFIG', `${faults.join(' ')} See docs/config.md.`);
   // In YAML, a key with nothing after it is null.
   return resolveConfig(Object.fromEntries(Object.entries(raw).filter(([, value]) => value !== null)));

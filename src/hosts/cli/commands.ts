@@ -1,4 +1,5 @@
 import { parseArgs } from 'node:util';
+import { startAttaching } from '../../actors/attach/start.ts';
 import { Runtime } from '../../actors/runtime.ts';
 import type { Config } from '../../core/config.ts';
 import { BrowserError, messageOf, toBrowserError } from '../../core/errors.ts';
@@ -68,6 +69,7 @@ const COMMANDS: Record<string, Command> = {
       const exit = closeOnExit(() => runtime.dispose());
       process.stdin.once('end', exit).once('close', exit);
       process.stdout.on('error', exit);
+      startAttaching(runtime);
       void startInspector(runtime);
       await (await import('../mcp/server.ts')).serveMcp(runtime, process.cwd());
     },

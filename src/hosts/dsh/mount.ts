@@ -1,6 +1,7 @@
 // One runtime inside DSH, from its first tool to its last browser.
 import type { Context } from '@deepseek-ai/cordis';
 import type {} from '@deepseek-ai/dsh-system-prompt';
+import { startAttaching } from '../../actors/attach/start.ts';
 import { Runtime } from '../../actors/runtime.ts';
 import { type BrowserError, messageOf, toBrowserError } from '../../core/errors.ts';
 import { selectTools } from '../../tools/catalog.ts';
@@ -78,6 +79,7 @@ export async function mount(ctx: Context, givenConfig: object = {}): Promise<voi
     });
     forbidOwnPage(ctx, runtime);
     announceBrowserUse(ctx, runtime);
+    startAttaching(runtime, { inDesktop: process.versions.electron !== undefined });
     mountWeb(ctx, runtime, settings);
     await offerTools(ctx, runtime);
     void startInspector(runtime);

@@ -1,0 +1,95 @@
+import { existsSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, onTestFinished, test } from 'vitest';
+import { builtFile } from '../../src/core/assets.ts';
+import { loadConfig } from '../../src/hosts/cli/config-file.ts';
+import { cliWith } from '../support/dsh-mcp.ts';
+import { run } from '../support/dsh-package.ts';
+import { closedOrigin } from '../support/site.ts';
+import { scratch } from '../support/tools.ts';
+
+const node = (args) =>
+  run(process.execPath, args).then(
+    (done) => ({ ...done, code: 0 }),
+    (failure) => failure,
+  );
+
+function cli(command, config) {
+  const { args, remove } = cliWith(command, config);
+  onTestFinished(remove);
+  return node(args);
+}
+
+function load(content) {
+  const { root, remove } = scratch();
+  onTestFinished(remove);
+  writeFileSync(join(root, 'config'), content);
+  return loadConfig(join(root, 'config'));
+}
+
+test('the demo orders once, shows receipts and states, and saves a screenshot', async () => {
+  const { stdout, code } = await cli('demo');
+  expect(code).toBe(0);
+  expect(stdout).toMatch(/POST \/orders 201\n.*Order 1 is confirmed/);
+  expect(stdout).toMatch(/page actor: running.* -> idle/);
+  expect(stdout).toContain('recorded 1 order:');
+  expect(existsSync(/Saved (.*)/.exec(stdout)[1])).toBe(true);
+});
+
+describe('doctor', () => {
+  test('starts the browser, and says how to clear the profile', async () => {
+    const { stdout, code } = await cli('doctor');
+    expect(code, stdout).toBe(0);
+    expect(stdout).toMatch(/ok +Browser .* starts/);
+    expect(stdout).toMatch(/ok +Profile .*delet/i);
+  });
+
+  test('reports every fault with its remedy', async () => {
+    const { stdout, code } = await cli('doctor', { executablePath: process.execPath, disabledTools: 'browser_pres' });
+    expect(code).toBe(1);
+    expect(stdout).toMatch(/FAULT Config .*Did you mean browser_press/);
+    expect(stdout).toMatch(/FAULT Browser .*did not start.*set executablePath/s);
+  });
+
+  test('reports an endpoint and a service that do not answer', async () => {
+    const nowhere = await closedOrigin();
+    const { stdout } = await cli('doctor', { cdpUrl: nowhere, baseUrl: nowhere });
+    expect(stdout).toMatch(new RegExp(`FAULT Endpoint .*${new URL(nowhere).port}.*FAULT dsb service`, 's'));
+  });
+});
+
+test.for([
+  [['docter'], 'Did you mean doctor?'],
+  [['mcp', '--port', '1'], 'mcp takes no --port'],
+  [['mcp', '--config', 'absent.yml'], 'INVALID_CONFIG: absent.yml'],
+])('%j is refused with its cause', async ([args, cause]) => {
+  expect(await node([builtFile('cli.js'), ...args])).toMatchObject({
+    code: 1,
+    stdout: '',
+    stderr: expect.stringContaining(cause),
+  });
+});
+
+describe('a config file', () => {
+  test.for([
+    ['JSON', '{\n\t"allowedOrigins": ["https://例.test"],\n\t"isolated": true\n}'],
+    ['YAML with a BOM and CRLF', '\uFEFFallowedOrigins:\r\n  - https://例.test\r\nisolated: true\r\ncdpUrl:\r\n'],
+    ['UTF-16', Buffer.from('\uFEFFallowedOrigins: https://例.test\nisolated: true', 'utf16le')],
+  ])('may be %s', async ([, content]) => {
+    expect(await load(content)).toMatchObject({ allowedOrigins: ['https://例.test'], isolated: true });
+  });
+
+  test.for([
+    ['allowed_origins: []', 'Unknown key "allowed_origins". Did you mean allowedOrigins?'],
+    ['secrets: {PIN: {orgins: a}}', '"secrets.PIN.orgins". Did you mean origins?'],
+    ['{"isolated": true, "isolated": false}', 'unique at line 1'],
+    ['timeoutMs: 20s', 'timeoutMs'],
+    ['- isolated', 'must be a mapping'],
+  ])('is refused for %s', async ([content, cause]) => {
+    await expect(load(content)).rejects.toThrow(cause);
+  });
+
+  test('is not quoted when it cannot be parsed', async () => {
+    await expect(load('token: "hunter2\nisolated: true')).rejects.toSatisfy(({ message }) => !/hunter2/.test(message));
+  });
+});
