@@ -1,0 +1,85 @@
+// A person's input to a tab. Whether they may give any is the page chart's to say, and is asked by the caller.
+import { BrowserError } from '../../../core/errors.ts';
+import type { Operation } from '../../../core/operation.ts';
+import type { Chord, StepOf } from '../../../core/steps.ts';
+import { chordEvents, keyEvent, modifierBits } from '../key-events.ts';
+import type { CdpPage } from '../page.ts';
+import { navigate } from '../steps/navigate.ts';
+import { Visit } from '../visit.ts';
+import { choose, offerPaste, onFocused, openChoices, selectedText } from './focused.ts';
+import type { Gesture, GestureEffects } from './gestures.ts';
+
+/** How long a busy page may hold up the gestures that follow. */
+const PATIENCE_MS = 1000;
+const OPENS_A_SELECT = /^( |Enter|ArrowDown|ArrowUp|F4)$/;
+
+/** The person may be on a Mac when the browser is not. */
+function forThisSystem({ key, modifiers }: Chord): Chord {
+  if (process.platform === 'darwin') return { key, modifiers };
+  return { key, modifiers: modifiers.map((modifier) => (modifier === 'Meta' ? 'Control' : modifier)) };
+}
+
+async function pressKey(page: CdpPage, direction: 'down' | 'up', chord: Chord): Promise<GestureEffects> {
+  const copies = direction === 'down' && /^[cx]$/.test(chord.key) && /^(Control|Meta)$/.test(chord.modifiers.join());
+  const copied = copies ? await onFocused(page, selectedText) : undefined;
+  await page.session.send('Input.dispatchKeyEvent', keyEvent(direction, forThisSystem(chord)));
+  const mayOpen = direction === 'down' && OPENS_A_SELECT.test(chord.key);
+  return { copied, choices: mayOpen ? await onFocused(page, openChoices) : undefined };
+}
+
+async function pick(page: CdpPage, index: number | undefined): Promise<void> {
+  if (!(await onFocused(page, openChoices))) return;
+  for (const event of chordEvents({ key: 'Escape', modifiers: [] }))
+    await page.session.send('Input.dispatchKeyEvent', event);
+  if (index !== undefined) await onFocused(page, choose, index);
+}
+
+async function dispatch(page: CdpPage, gesture: Gesture): Promise<GestureEffects | void> {
+  const { session } = page;
+  switch (gesture.type) {
+    case 'key':
+      return pressKey(page, gesture.direction, gesture);
+    case 'choose':
+      return pick(page, gesture.index);
+    case 'compose': {
+      const { text } = gesture;
+      return session.send('Input.imeSetComposition', { text, selectionStart: text.length, selectionEnd: text.length });
+    }
+    case 'paste':
+    case 'text':
+      if (gesture.type === 'paste' && (await onFocused(page, offerPaste, gesture.text))) return;
+      return session.send('Input.insertText', { text: gesture.text });
+    default:
+      await session.send('Input.dispatchMouseEvent', { ...gesture, modifiers: modifierBits(gesture.modifiers) });
+      return gesture.type === 'mouseReleased' ? { choices: await onFocused(page, openChoices) } : undefined;
+  }
+}
+
+/** Resolves once the page has taken the gesture, or has answered it with a dialog. */
+export async function sendGesture(page: CdpPage, gesture: Gesture, signal: AbortSignal): Promise<GestureEffects> {
+  if (page.dialog) return {};
+  return (await page.pulse.race(dispatch(page, gesture), () => page.dialog, PATIENCE_MS, signal))?.value ?? {};
+}
+
+export async function answerDialog(page: CdpPage, accept: boolean, promptText: string | undefined): Promise<void> {
+  if (!page.dialog) throw new BrowserError('NO_DIALOG', 'That dialog has closed already.');
+  await page.session.send('Page.handleJavaScriptDialog', { accept, promptText });
+}
+
+/** The agent's own navigation, network policy included. Only the approval is a given. */
+export async function goAsPerson(page: CdpPage, to: StepOf<'navigate'>['to'], signal: AbortSignal): Promise<void> {
+  const operation: Operation = {
+    caller: { ...page.place, signal, approve: async () => 'allowed' },
+    signal,
+    progress: '',
+    remainingMs: () => page.setting.rules.config.timeoutMs,
+    untimed: (wait) => wait,
+    beginInput: () => signal.throwIfAborted(),
+    endInput() {},
+  };
+  try {
+    await navigate(new Visit(page, operation), { action: 'navigate', to });
+  } finally {
+    page.effects.end();
+  }
+}

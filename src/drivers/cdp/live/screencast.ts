@@ -1,0 +1,80 @@
+import { ignore } from '../../../core/async.ts';
+import type { CdpSession } from '../connection.ts';
+
+const FORMAT = { format: 'jpeg', quality: 75, maxWidth: 1920, maxHeight: 1920 } as const;
+/** Chromium skips frames while this many are unacknowledged, and the one that it skips may be the last. */
+const FRAMES_IN_FLIGHT = 3;
+const QUIET_MS = 300;
+
+export interface LiveFrame {
+  /** A JPEG in base64. It is decoded only if it is sent. */
+  data: string;
+  /** The viewport that it shows, in CSS pixels. */
+  width: number;
+  height: number;
+}
+
+type Viewer = (frame: LiveFrame) => void;
+
+/** A tab's frames. The browser makes them only while there is a viewer. */
+class Screencast {
+  readonly #session: CdpSession;
+  readonly #viewers = new Set<Viewer>();
+  #latest: LiveFrame | undefined;
+  #burst = 0;
+  #quiet: NodeJS.Timeout | undefined;
+
+  constructor(session: CdpSession) {
+    this.#session = session;
+    session.on('Page.screencastFrame', ({ data, metadata, sessionId }) => {
+      session.send('Page.screencastFrameAck', { sessionId }).catch(ignore);
+      this.#show({ data, width: Math.round(metadata.deviceWidth), height: Math.round(metadata.deviceHeight) });
+    });
+  }
+
+  watch(viewer: Viewer): () => void {
+    this.#viewers.add(viewer);
+    if (this.#viewers.size === 1) this.#start();
+    else if (this.#latest) viewer(this.#latest);
+    return () => {
+      if (this.#viewers.delete(viewer) && this.#viewers.size === 0) this.#stop();
+    };
+  }
+
+  #show(frame: LiveFrame): void {
+    if (this.#viewers.size === 0) return;
+    this.#latest = frame;
+    for (const viewer of this.#viewers) viewer(frame);
+    this.#burst++;
+    clearTimeout(this.#quiet);
+    this.#quiet = setTimeout(() => this.#showRestingState(), QUIET_MS).unref();
+  }
+
+  /** Starting always yields a frame of the page as it is. */
+  #showRestingState(): void {
+    const mayHaveSkipped = this.#burst >= FRAMES_IN_FLIGHT;
+    this.#burst = 0;
+    if (!mayHaveSkipped) return;
+    this.#session.send('Page.stopScreencast').catch(ignore);
+    this.#start();
+  }
+
+  #start(): void {
+    this.#session.send('Page.startScreencast', FORMAT).catch(ignore);
+  }
+
+  #stop(): void {
+    clearTimeout(this.#quiet);
+    this.#latest = undefined;
+    this.#session.send('Page.stopScreencast').catch(ignore);
+  }
+}
+
+const screencasts = new WeakMap<CdpSession, Screencast>();
+
+/** Calls `viewer` with each frame of the tab, until the returned function is called. */
+export function watchFrames(session: CdpSession, viewer: Viewer): () => void {
+  const screencast = screencasts.get(session) ?? new Screencast(session);
+  screencasts.set(session, screencast);
+  return screencast.watch(viewer);
+}
