@@ -70,7 +70,10 @@ async function waitForPerson(page: Page, reason: string, operation: Operation): 
   try {
     const answered = await operation.untimed(within(handoffTimeoutMs, answerOf(page, request, operation, signal)));
     if (request.declined)
-      throw new BrowserError('HANDOFF_DECLINED', 'The person declined. The page is yours again. Ask them how to go on.');
+      throw new BrowserError(
+        'HANDOFF_DECLINED',
+        'The person declined. The page is yours again. Ask them how to go on.',
+      );
     if (answered) return;
     throw new BrowserError(
       'TIMEOUT',

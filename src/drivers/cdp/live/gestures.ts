@@ -1,12 +1,11 @@
 // What a person can do in the live view, as the client sends it.
 import { z } from 'zod';
-import { NAMED_KEYS } from '../../../core/keys.ts';
 import { LIMITS } from '../../../core/limits.ts';
 
 const modifiers = z.array(z.enum(['Alt', 'Control', 'Meta', 'Shift'])).max(4);
 const point = { x: z.number(), y: z.number(), modifiers };
 const text = z.string().max(LIMITS.textChars);
-const key = z.string().refine((name) => NAMED_KEYS.has(name) || /^.$/u.test(name), 'This is not the name of a key.');
+const key = z.string().max(40);
 
 export const gestureSchema = z.discriminatedUnion('type', [
   z.object({

@@ -1,5 +1,6 @@
 // A person's input to a tab. Whether they may give any is the page chart's to say, and is asked by the caller.
 import { BrowserError } from '../../../core/errors.ts';
+import { NAMED_KEYS } from '../../../core/keys.ts';
 import type { Operation } from '../../../core/operation.ts';
 import type { Chord, StepOf } from '../../../core/steps.ts';
 import { chordEvents, keyEvent, modifierBits } from '../key-events.ts';
@@ -20,6 +21,8 @@ function forThisSystem({ key, modifiers }: Chord): Chord {
 }
 
 async function pressKey(page: CdpPage, direction: 'down' | 'up', chord: Chord): Promise<GestureEffects> {
+  // A keyboard has keys that mean nothing to a page, such as those for the volume.
+  if (!NAMED_KEYS.has(chord.key) && !/^.$/u.test(chord.key)) return {};
   const copies = direction === 'down' && /^[cx]$/.test(chord.key) && /^(Control|Meta)$/.test(chord.modifiers.join());
   const copied = copies ? await onFocused(page, selectedText) : undefined;
   await page.session.send('Input.dispatchKeyEvent', keyEvent(direction, forThisSystem(chord)));
@@ -27,30 +30,33 @@ async function pressKey(page: CdpPage, direction: 'down' | 'up', chord: Chord): 
   return { copied, choices: mayOpen ? await onFocused(page, openChoices) : undefined };
 }
 
-async function pick(page: CdpPage, index: number | undefined): Promise<void> {
+async function pick(page: CdpPage, index: number | undefined): Promise<undefined> {
   if (!(await onFocused(page, openChoices))) return;
   for (const event of chordEvents({ key: 'Escape', modifiers: [] }))
     await page.session.send('Input.dispatchKeyEvent', event);
   if (index !== undefined) await onFocused(page, choose, index);
 }
 
-async function dispatch(page: CdpPage, gesture: Gesture): Promise<GestureEffects | void> {
-  const { session } = page;
+async function write({ session }: CdpPage, text: string, composing: boolean): Promise<undefined> {
+  const caret = { selectionStart: text.length, selectionEnd: text.length };
+  await (composing
+    ? session.send('Input.imeSetComposition', { text, ...caret })
+    : session.send('Input.insertText', { text }));
+}
+
+async function dispatch(page: CdpPage, gesture: Gesture): Promise<GestureEffects | undefined> {
   switch (gesture.type) {
     case 'key':
       return pressKey(page, gesture.direction, gesture);
     case 'choose':
       return pick(page, gesture.index);
-    case 'compose': {
-      const { text } = gesture;
-      return session.send('Input.imeSetComposition', { text, selectionStart: text.length, selectionEnd: text.length });
-    }
     case 'paste':
+      return (await onFocused(page, offerPaste, gesture.text)) ? undefined : write(page, gesture.text, false);
+    case 'compose':
     case 'text':
-      if (gesture.type === 'paste' && (await onFocused(page, offerPaste, gesture.text))) return;
-      return session.send('Input.insertText', { text: gesture.text });
+      return write(page, gesture.text, gesture.type === 'compose');
     default:
-      await session.send('Input.dispatchMouseEvent', { ...gesture, modifiers: modifierBits(gesture.modifiers) });
+      await page.session.send('Input.dispatchMouseEvent', { ...gesture, modifiers: modifierBits(gesture.modifiers) });
       return gesture.type === 'mouseReleased' ? { choices: await onFocused(page, openChoices) } : undefined;
   }
 }

@@ -1,6 +1,7 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { Context } from '@deepseek-ai/cordis';
-import type { Runtime } from '../../../actors/runtime.ts';
+import { timelineOf } from '../../../actors/panel/timeline.ts';
+import type { FinishedCall, Runtime } from '../../../actors/runtime.ts';
 import type { Gate } from './admission.ts';
 import { createRouter, ROUTE_PREFIX, type Routes } from './router.ts';
 import type { Settings } from './settings.ts';
@@ -29,7 +30,10 @@ export function mountWeb(ctx: Context, runtime: Runtime, settings: Settings): vo
         routes: () => (routes ??= import('./routes.ts').then(({ allRoutes }) => allRoutes(runtime, settings))),
       });
       const unregister = server.register({ kind: 'prefix', path: ROUTE_PREFIX, handler });
+      const record = (call: FinishedCall): void => timelineOf(call.session).add(call);
+      runtime.events.on('call', record);
       return () => {
+        runtime.events.off('call', record);
         unregister();
         mounted.abort();
       };

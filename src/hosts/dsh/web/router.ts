@@ -23,6 +23,8 @@ export interface Exchange {
   signal: AbortSignal;
   /** For a route that streams. Once it has written a head, its return value is ignored. */
   response: ServerResponse;
+  /** The caller is logged in or, in a DSH without a login, uses a loopback address. DSH asks this for its settings. */
+  privileged: boolean;
 }
 
 /** Takes the JSON body of a POST, and gives the JSON reply. */
@@ -92,7 +94,8 @@ export function createRouter({ routes, gate = {}, unmounted }: RouterOptions) {
       const name = (request.url ?? '').replace(/\?.*/s, '').slice(ROUTE_PREFIX.length + 1);
       const handle = new Map(Object.entries(await routes())).get(name);
       if (!handle) throw new BrowserError('NOT_FOUND', 'There is no such route.');
-      reply(response, 200, await handle(await readJson(request), { signal: gone.signal, response }));
+      const privileged = gate.requestRejection !== undefined || rejectionOf(request, {}) === undefined;
+      reply(response, 200, await handle(await readJson(request), { signal: gone.signal, response, privileged }));
     } catch (thrown) {
       const { code, detail } = toBrowserError(thrown);
       reply(response, STATUSES[code] ?? 409, { code, message: detail });

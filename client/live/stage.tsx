@@ -1,0 +1,88 @@
+import { type CSSProperties, type ReactNode, useEffect, useRef, useState } from 'react';
+import type { PageView } from '../../src/actors/panel/view.ts';
+import type { Gesture } from '../../src/drivers/cdp/live/gestures.ts';
+import { useText } from '../texts/index.ts';
+import { repeat } from '../ui/hooks.ts';
+import { capture } from './capture.ts';
+import { readFrames } from './frames.ts';
+
+const RECONNECT_MS = 500;
+const USUAL_VIEWPORT = { width: 1280, height: 720 };
+
+interface StageProps {
+  sessionId: string;
+  page: PageView;
+  watching: boolean;
+  /** Something lies over the picture and has the keyboard. */
+  covered: boolean;
+  send(gesture: Gesture): void;
+  leave(): void;
+  children: ReactNode;
+}
+
+/** The picture of a page. While the person drives, it takes their pointer and keys. */
+export function Stage({ sessionId, page, watching, covered, send, leave, children }: StageProps) {
+  const t = useText();
+  const picture = useRef<HTMLCanvasElement>(null);
+  const keys = useRef<HTMLTextAreaElement>(null);
+  const [viewport, setViewport] = useState<typeof USUAL_VIEWPORT>();
+  const { pageId, mark, viewable, state } = page;
+  const driving = state === 'human' && viewable;
+  const typing = driving && !covered && page.request?.accepted !== false;
+
+  useEffect(() => {
+    if (!watching || !viewable) return;
+    return repeat(RECONNECT_MS, (signal) =>
+      readFrames({ sessionId, pageId }, signal, async ({ jpeg, width, height }) => {
+        const bitmap = await createImageBitmap(jpeg);
+        const canvas = picture.current;
+        if (canvas && (canvas.width !== bitmap.width || canvas.height !== bitmap.height))
+          Object.assign(canvas, { width: bitmap.width, height: bitmap.height });
+        canvas?.getContext('2d')?.drawImage(bitmap, 0, 0);
+        bitmap.close();
+        setViewport((known) => (known?.width === width && known.height === height ? known : { width, height }));
+      }),
+    );
+  }, [sessionId, pageId, watching, viewable]);
+
+  useEffect(() => {
+    if (!driving || covered || !viewport || !picture.current || !keys.current) return;
+    return capture({ picture: picture.current, keys: keys.current, viewport, send, leave });
+  }, [driving, covered, viewport, send, leave]);
+
+  useEffect(() => {
+    // Only from within the panel: keys meant for the chat must never reach a page.
+    const field = keys.current;
+    const { activeElement, body } = document;
+    if (typing && (activeElement === body || field?.closest('.dba-panel')?.contains(activeElement)))
+      field?.focus({ preventScroll: true });
+  }, [typing]);
+
+  const { width, height } = viewport ?? USUAL_VIEWPORT;
+  const shape: CSSProperties & { '--dba-ratio': number } = { '--dba-ratio': width / height };
+  const absence = !viewable
+    ? 'view.elsewhere'
+    : state === 'crashed' || state === 'detached'
+      ? (`view.${state}` as const)
+      : undefined;
+  return (
+    <div className="dba-stage" style={shape}>
+      <div className="dba-screen" data-driving={driving || undefined} data-live={viewport ? '' : undefined}>
+        <canvas ref={picture} role="img" aria-label={t('view.picture', { title: page.title || page.url })} />
+        {driving && (
+          <textarea ref={keys} aria-label={t('view.keys')} autoComplete="off" autoCapitalize="off" spellCheck={false} />
+        )}
+        {mark && viewport && !driving && (
+          <span
+            key={mark.at}
+            className="dba-mark"
+            title={t('view.mark')}
+            style={{ left: `${(mark.x / width) * 100}%`, top: `${(mark.y / height) * 100}%` }}
+          />
+        )}
+        {(absence || (!viewport && !covered)) && <p className="dba-absence">{t(absence ?? 'view.connecting')}</p>}
+      </div>
+      {children}
+    </div>
+  );
+}
