@@ -22,7 +22,9 @@ function isoForm(text: string): string {
     /[a-z]{3}/i.test(text) && /\b\d{4}\b/.test(text) && !/\d:\d/.test(text)
       ? new Date(text.replace(/(\d)(st|nd|rd|th)\b/, '$1'))
       : undefined;
-  if (spelled?.getTime()) return `${spelled.getFullYear()}-${pad(spelled.getMonth() + 1)}-${pad(spelled.getDate())}`;
+  // A date that does not exist would roll over into the next month.
+  if (spelled?.getTime() && Number(/\b\d\d?(?!\d)/.exec(text)?.[0] ?? 1) === spelled.getDate())
+    return `${spelled.getFullYear()}-${pad(spelled.getMonth() + 1)}-${pad(spelled.getDate())}`;
   return text
     .replace(
       /^(\d{4})[-/.年](\d{1,2})(?:[-/.月](\d{1,2})日?|月)?/,

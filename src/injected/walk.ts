@@ -4,6 +4,7 @@ import { inert } from '../core/text.ts';
 import * as compose from './compose.ts';
 import { Hint } from './hint-bits.ts';
 import { hintsOf } from './hints.ts';
+import { forgetInks, showsText } from './ink.ts';
 import { type Block, type Item, line, pushText, type Surroundings, topLines } from './lines.ts';
 import { declaredName, forgetLabels } from './names.ts';
 import { Refusal } from './refusal.ts';
@@ -11,7 +12,7 @@ import { CELLS, CONTAINERS, isControlRole, isField, isStyledInput, roleOf } from
 import { oneLine, scrollState } from './states.ts';
 import { shadowOf } from './tree.ts';
 import { useOf } from './uses.ts';
-import { forgetInks, isConcealed, isRendered, showsText } from './visibility.ts';
+import { isConcealed, isRendered } from './visibility.ts';
 
 /** Up to this many elements, a part of the page is drawn as a whole. Only such parts merge their lines. */
 export const SMALL_PART = 400;
@@ -95,7 +96,7 @@ export class Walk {
     const overflow = display === 'inline' ? 'visible' : style.overflow;
     // An invisible field usually lies over its own styled picture, and is what takes the input.
     const overlay = role !== '' && isField(element) && (isStyledInput(element) || style.opacity === '0');
-    if (!overlay && display !== 'contents' && isConcealed(element, style, overflow !== 'visible')) return;
+    if (!overlay && display !== 'contents' && isConcealed(element, style, overflow !== 'visible', display)) return;
 
     const inline = display.startsWith('inline') || display === 'contents' || display === 'ruby';
     const outer = { items: this.#items, block: this.#block, visited: this.#visited, mayReuse: this.#mayReuse };
@@ -262,7 +263,7 @@ export class Walk {
   #children(element: Element, tag: string, style: CSSStyleDeclaration, inline: boolean, around: Surroundings): void {
     const shadow = shadowOf(element);
     if (shadow) this.#options.onShadowRoot?.(shadow);
-    if (!inline && element.hasAttribute('hidden') && style.contentVisibility === 'hidden') return;
+    if (!inline && tag !== 'td' && style.contentVisibility === 'hidden') return;
     if (tag === 'details' && !element.hasAttribute('open')) {
       const summary = element.querySelector(':scope > summary');
       if (summary) this.#element(summary, around);

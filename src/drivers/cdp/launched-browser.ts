@@ -72,7 +72,7 @@ function connectTo(child: ChildProcess): CdpConnection {
 async function launch(rules: PageRules, workspace: string, signal: AbortSignal): Promise<BrowserConnection> {
   const executable = findBrowser(rules.config);
   const profile = await acquireProfile(rules.config, workspace);
-  const child = spawn(executable, flagsFor(rules.config, profile.folder), {
+  const child = spawn(executable, [...profile.flags, ...flagsFor(rules.config, profile.folder)], {
     stdio: ['ignore', 'ignore', 'pipe', 'pipe', 'pipe'],
     env: rules.secrets.withoutSecrets(process.env),
     windowsHide: rules.config.headless,

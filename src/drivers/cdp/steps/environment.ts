@@ -4,6 +4,7 @@ import { BrowserError } from '../../../core/errors.ts';
 import type { StepOf } from '../../../core/steps.ts';
 import { clip } from '../../../core/text.ts';
 import { matchesUrl } from '../../../core/urls.ts';
+import { setOffline } from '../network-guard.ts';
 import type { Visit } from '../visit.ts';
 
 const POLL_MS = 25;
@@ -82,14 +83,7 @@ export async function emulate(visit: Visit, { width, height, colorScheme, offlin
         }),
       );
     if (offline === undefined) continue;
-    await visit.answer(
-      session.send('Network.emulateNetworkConditions', {
-        offline,
-        latency: 0,
-        downloadThroughput: -1,
-        uploadThroughput: -1,
-      }),
-    );
+    await visit.answer(setOffline(session, page.setting.rules.network, offline));
   }
   await visit.answer(world.call('nextFrame'));
   await visit.answer(world.call('redrawAll'));

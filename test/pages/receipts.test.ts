@@ -1,0 +1,164 @@
+import { describe, expect, test } from 'vitest';
+import { gate, useBrowser } from '../support/user.ts';
+
+const visit = useBrowser();
+const slowly =
+  (ms, text) =>
+  ({ send, sleep }) =>
+    sleep(ms).then(() => send(text));
+
+describe('an action waits for', () => {
+  test.each([
+    ['its request', `out.textContent = await (await fetch('/a')).text()`],
+    [
+      'a chain of requests',
+      `await fetch('/a', { method: 'POST' }); out.textContent = await (await fetch('/a?again')).text()`,
+    ],
+    [
+      'an XHR',
+      `const x = new XMLHttpRequest(); x.onload = () => out.textContent = x.response; x.open('GET', '/a'); x.send()`,
+    ],
+    ['a body that trails its headers', `out.textContent = await (await fetch('/trailing')).text()`],
+    [
+      'a render in the next frame',
+      `const text = await (await fetch('/a')).text(); requestAnimationFrame(() => out.textContent = text)`,
+    ],
+    ['a timer behind a busy sign', `out.textContent = 'Saving…'; setTimeout(() => out.textContent = 'Shipped', 400)`],
+    ['a request behind a timer', `setTimeout(async () => out.textContent = await (await fetch('/a')).text(), 400)`],
+    ['a script that it loads', `await import('/chunk.js')`],
+    ['content that fades in', `out.textContent = 'Shipped'; out.animate({ opacity: [0, 0, 1] }, 200)`],
+    ['a navigation that follows its request', `await fetch('/a', { method: 'POST' }); location = '/next'`],
+  ])('%s', async (_, script) => {
+    const user = await visit({
+      '/': `<button id="b">Go</button><p id="out">Idle</p><script>b.onclick = async () => { ${script} }</script>`,
+      '/a': slowly(120, 'Shipped'),
+      '/trailing': ({ res, sleep }) => res.writeHead(200).write('Ship') && sleep(200).then(() => res.end('ped')),
+      '/chunk.js': ({ send, sleep }) =>
+        sleep(120).then(() => send(`out.textContent = 'Shipped'`, 200, { 'content-type': 'text/javascript' })),
+      '/next': `<p id="out">Loading</p><script>fetch('/a').then(r => r.text()).then(t => out.textContent = t)</script>`,
+    });
+    const receipt = await user.click('Go');
+    expect(receipt.outcome).toBe('done');
+    expect(receipt.changes).toContain('- text: Shipped');
+  });
+
+  test('a client-side route, and back returns from it without a reload', async () => {
+    const user = await visit({
+      '/': `<a href="/orders" onclick="history.pushState(0, '', this.href); route(); return false">Orders</a><main id="view"></main><script>rec('loaded');
+        async function route() { view.textContent = location.pathname === '/' ? 'Welcome' : await (await fetch('/api')).text(); } (onpopstate = route)();</script>`,
+      '/api': slowly(300, 'Order 5521'),
+    });
+    expect(await user.click('Orders')).toMatchObject({
+      url: user.site.url('/orders'),
+      changes: expect.stringContaining('Order 5521'),
+    });
+    expect((await user.call('navigate', { type: 'back' })).changes).toContain('Welcome');
+    await expect(user.call('navigate', { type: 'back' })).rejects.toThrow(/no page to go back/);
+    await user.recorded('loaded', true);
+  });
+});
+
+test('polling, streams, clocks and analytics neither hold an action up nor get it refused', async () => {
+  const user = await visit({
+    '/': `<p id="clock"></p><button id="b">Count</button><script>let n = 0;
+      b.onclick = () => { rec('count', ++n); navigator.sendBeacon('/never'); fetch('/analytics/event', { method: 'POST' }); fetch('/unread', { method: 'POST' }); };
+      new EventSource('/events'); setInterval(() => fetch('/never', { method: 'POST', signal: AbortSignal.timeout(30) }).catch(() => {}), 15);
+      (function tick() { clock.textContent = Date.now(); requestAnimationFrame(tick); })();
+      (async () => { for (;;) await fetch('{{other}}/never', { mode: 'no-cors' }); })();</script>`,
+    '/never': () => {},
+    '/analytics/event': () => {},
+    '/unread': ({ send }) => send('a body that nobody reads'),
+    '/events': ({ res }) => res.writeHead(200, { 'content-type': 'text/event-stream' }).write('data: hello\n\n'),
+  });
+  expect(user.opened.outcome).toBe('done');
+  const first = await user.click('Count');
+  expect(first.outcome).toBe('done');
+  expect(first.requests.map(({ url }) => new URL(url).pathname).sort()).toEqual(['/_rec', '/unread']);
+});
+
+test('a page that never finishes loading can be used', async () => {
+  const user = await visit({
+    '/': `<button onclick="rec('hit')">Go</button><script src="/never"></script>`,
+    '/never': () => {},
+  });
+  expect(user.opened.text).toContain('still loading');
+  expect((await user.click('Go')).outcome).toBe('done');
+  await user.recorded('hit', true);
+});
+
+describe('a slow write', () => {
+  test('is pending, is not repeated by click or key even on a redrawn button, and its answer comes later', async () => {
+    const pay = gate();
+    const user = await visit({
+      '/': `<div id="box"></div><button onclick="rec('other')">Other</button><script>const draw = () => box.innerHTML = '<button id="pay">Pay</button>'; draw();
+        box.onclick = async () => { draw(); pay.focus(); await fetch('/pay', { method: 'POST' }); box.after('Paid'); }</script>`,
+      '/pay': pay.handler,
+    });
+    expect(await user.click('Pay')).toMatchObject({
+      outcome: 'pending',
+      requests: [{ method: 'POST', url: user.site.url('/pay') }],
+    });
+    await expect(user.click('Pay')).rejects.toThrow(/^REQUEST_PENDING/);
+    await expect(user.press('Enter')).rejects.toThrow(/^REQUEST_PENDING/);
+    expect((await user.click('Other')).outcome).toBe('done');
+    expect(user.site.hits('/pay')).toHaveLength(1);
+
+    pay.release();
+    const later = await user.wait('Paid');
+    expect(later.text).toContain('Answered since: POST /pay 200');
+    await user.click('Pay');
+    expect(user.site.hits('/pay')).toHaveLength(2);
+  });
+
+  test('by a form is one request, a success, and never sent again by a reload', async () => {
+    const pay = gate(({ html }) => html('<p>Payment received</p>'));
+    const user = await visit({
+      '/': '<form method="post" action="/pay"><input type="hidden" name="sum" value="25"><button>Pay now</button></form>',
+      '/pay': pay.handler,
+    });
+    expect((await user.click('Pay now')).outcome).toBe('pending');
+    await expect(user.call('click', { ref: 'button' })).rejects.toThrow(/^REQUEST_PENDING/);
+    const snapshot = user.call('snapshot');
+    pay.release();
+    expect(await snapshot).toMatchObject({
+      snapshot: '- text: Payment received',
+      requests: [{ status: 200, late: true }],
+    });
+    await expect(user.call('navigate', { type: 'reload' })).rejects.toThrow(/send that form again/);
+    expect(user.site.hits('/pay')).toEqual(['POST sum=25']);
+  });
+});
+
+test('a cancel after the input leaves the outcome unknown: actions, queued ones too, wait for a fresh read', async () => {
+  const save = gate();
+  const user = await visit({
+    '/': `<button id="a" onclick="fetch('/save', { method: 'POST' })">Save</button><button id="b" onclick="rec('other')">Other</button>`,
+    '/save': save.handler,
+  });
+  const cancel = new AbortController();
+  const results = Promise.allSettled([
+    user.call('click', { ref: '#a' }, { signal: cancel.signal }),
+    user.call('click', { ref: '#b' }),
+  ]);
+  await expect.poll(() => user.site.hits('/save'), { interval: 5 }).toHaveLength(1);
+  cancel.abort();
+  expect((await results).map(({ reason }) => reason.code)).toEqual(['OUTCOME_UNKNOWN', 'OUTCOME_UNKNOWN']);
+  await expect(user.call('click', { ref: '#b' })).rejects.toThrow(/^OUTCOME_UNKNOWN: This action was not sent/);
+  await user.snapshot();
+  await expect(user.click('#a')).rejects.toThrow(/^REQUEST_PENDING/);
+  await user.click('#b');
+  await user.recorded('other', true);
+  expect(user.site.hits('/save')).toHaveLength(1);
+});
+
+test('a failed request, a console error and a refused form are told', async () => {
+  const user = await visit({
+    '/': `<button onclick="fetch('/save', { method: 'POST' }).then(() => missing())">Save</button><form><input aria-label="Mail" required><button>Send</button></form>
+      <script>console.log('%cuser %s', 'color:red', 'ada', { id: 7 })</script>`,
+    '/save': ({ send }) => send('no', 500),
+  });
+  expect((await user.click('Save')).text).toMatch(/POST \/save 500\n\d new console errors?/);
+  expect((await user.click('Send')).changes).toMatch(/textbox "Mail".*\[invalid="/);
+  expect((await user.call('console')).messages).toMatch(/\[INFO\] user ada \{id: 7\}[\s\S]*missing is not defined/);
+  expect((await user.call('console', { level: 'error' })).messages).not.toContain('ada');
+});
