@@ -2,10 +2,11 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { importSource } from './import-source.mjs';
 
-const { ConfigSchema, INSTRUCTIONS, resolveConfig, selectTools, toJsonSchema } = await importSource(
+const { ConfigSchema, INSTRUCTIONS, JAVA_CHECKOUT_KEYS, resolveConfig, selectTools, toJsonSchema } = await importSource(
   'src/tools/catalog.ts',
   'src/tools/json-schema.ts',
   'src/core/config.ts',
+  'src/hosts/given-config.ts',
 );
 
 const code = (text) => `\`${text}\``;
@@ -105,6 +106,7 @@ function configPage() {
     '## Keys',
     'Durations are in milliseconds.',
     table(['Key', 'Type', 'Default', 'Meaning'], rows),
+    `These keys of dsh-plugin-deepseek-browser-use are accepted and have no effect, since no Java service is fetched or built: ${JAVA_CHECKOUT_KEYS.map(code).join(', ')}.`,
   ];
 }
 

@@ -2,6 +2,14 @@ import { closest, distance } from 'fastest-levenshtein';
 import { type Config, ConfigSchema, resolveConfig } from '../core/config.ts';
 import { BrowserError } from '../core/errors.ts';
 
+/** With these, dsh-plugin-deepseek-browser-use fetches and builds its Java service. There is nothing here to apply them to. */
+export const JAVA_CHECKOUT_KEYS = [
+  'backendAutoUpdate',
+  'backendInstallDependencies',
+  'backendRepoDir',
+  'backendRepository',
+];
+
 const isRecord = (value: unknown): value is Record<string, unknown> =>
   typeof value === 'object' && value !== null && !Array.isArray(value);
 
@@ -20,10 +28,19 @@ function unknownKeys(given: unknown, schemas: object | undefined, path: string):
     .map((key) => `Unknown key ${JSON.stringify(path + key)}.${suggestion(key, known)}`);
 }
 
+/** People quote numbers, and write `yes` for true. */
+function asMeant(key: string, value: unknown): unknown {
+  if (typeof value !== 'string') return value;
+  const type = ConfigSchema.dict?.[key]?.type;
+  if (type === 'number' && /^\s*\d+\s*$/.test(value)) return Number(value);
+  if (type === 'boolean' && /^(true|yes|on|false|no|off)$/i.test(value)) return /^(true|yes|on)$/i.test(value);
+  return value;
+}
+
 /** Resolves a config as a person wrote it. An unknown key is an error: a misspelt `allowedOrigins` would allow everything. */
 export function readGivenConfig(given: unknown): Config {
-  const raw = given ?? {};
-  if (!isRecord(raw)) throw new BrowserError('INVALID_CONFIG', 'The config must be a mapping of keys to values.');
+  if (!isRecord(given)) throw new BrowserError('INVALID_CONFIG', 'The config must be a mapping of keys to values.');
+  const raw = Object.fromEntries(Object.entries(given).filter(([key]) => !JAVA_CHECKOUT_KEYS.includes(key)));
   const secrets = Object.entries(isRecord(raw.secrets) ? raw.secrets : {});
   const faults = [
     ...unknownKeys(raw, ConfigSchema.dict, ''),
@@ -37,5 +54,6 @@ export function readGivenConfig(given: unknown): Config {
   }
   if (faults.length > 0) throw new BrowserError('INVALID_CONFIG', `${faults.join(' ')} See docs/config.md.`);
   // In YAML, a key with nothing after it is null.
-  return resolveConfig(Object.fromEntries(Object.entries(raw).filter(([, value]) => value !== null)));
+  const filled = Object.entries(raw).filter(([, value]) => value !== null);
+  return resolveConfig(Object.fromEntries(filled.map(([key, value]) => [key, asMeant(key, value)])));
 }

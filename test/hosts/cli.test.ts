@@ -41,7 +41,7 @@ describe('doctor', () => {
     const { stdout, code } = await cli('doctor');
     expect(code, stdout).toBe(0);
     expect(stdout).toMatch(/ok +Browser .* starts/);
-    expect(stdout).toMatch(/ok +Profile .*delet/i);
+    expect(stdout).toMatch(/ok +Profile .*profiles.*delete its folder/s);
   });
 
   test('reports every fault with its remedy', async () => {
@@ -74,6 +74,7 @@ describe('a config file', () => {
   test.for([
     ['JSON', '{\n\t"allowedOrigins": ["https://例.test"],\n\t"isolated": true\n}'],
     ['YAML with a BOM and CRLF', '\uFEFFallowedOrigins:\r\n  - https://例.test\r\nisolated: true\r\ncdpUrl:\r\n'],
+    ['loosely written', 'allowedOrigins: https://例.test\nisolated: yes\ntimeoutMs: "9"\nbackendRepository: gitee'],
     ['UTF-16', Buffer.from('\uFEFFallowedOrigins: https://例.test\nisolated: true', 'utf16le')],
   ])('may be %s', async ([, content]) => {
     expect(await load(content)).toMatchObject({ allowedOrigins: ['https://例.test'], isolated: true });
@@ -84,6 +85,7 @@ describe('a config file', () => {
     ['secrets: {PIN: {orgins: a}}', '"secrets.PIN.orgins". Did you mean origins?'],
     ['{"isolated": true, "isolated": false}', 'unique at line 1'],
     ['timeoutMs: 20s', 'timeoutMs'],
+    ['', 'It is empty'],
     ['- isolated', 'must be a mapping'],
   ])('is refused for %s', async ([content, cause]) => {
     await expect(load(content)).rejects.toThrow(cause);

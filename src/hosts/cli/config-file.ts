@@ -6,7 +6,10 @@ import { readGivenConfig } from '../given-config.ts';
 /** JSON is YAML, so one parser reads both, and it refuses a key that is given twice. */
 async function parseConfig(text: string): Promise<unknown> {
   const { parse } = await import('yaml');
-  return parse(text, { logLevel: 'error' });
+  const parsed: unknown = parse(text.replace(/\r\n?/g, '\n'), { logLevel: 'error' });
+  // An empty file is more likely a failed write than a wish to drop every rule.
+  if (parsed === null) throw new Error('It is empty. For the defaults, write {} or leave --config out.');
+  return parsed;
 }
 
 /** Windows PowerShell's `>` writes UTF-16. The decoder drops the byte order mark. */

@@ -1,14 +1,17 @@
-import { existsSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
+import { planOf } from '../../actors/attach/plan.ts';
+import { reconnect, status } from '../../actors/attach/status.ts';
 import type { Config } from '../../core/config.ts';
-import { BrowserError, messageOf } from '../../core/errors.ts';
+import { messageOf } from '../../core/errors.ts';
 import { findBrowser } from '../../drivers/cdp/find-browser.ts';
 import { Artifacts } from '../../files/artifacts.ts';
 import { dataFolder } from '../../files/folders.ts';
+import { listProfiles, profileFolder } from '../../files/profiles.ts';
 import { PageRules } from '../../policy/page-rules.ts';
 import { selectTools } from '../../tools/catalog.ts';
 import { suggestion } from '../given-config.ts';
 import { loadConfig } from './config-file.ts';
-import { withSession } from './local-session.ts';
+import { type LocalSession, withSession } from './local-session.ts';
 
 /** Resolves to what it found, or throws a message that ends with the remedy. */
 type Check = () => Promise<string> | string;
@@ -35,30 +38,37 @@ async function checkConfig(config: Config): Promise<string> {
   return `${offered.length} tools are offered`;
 }
 
-const attaches = (config: Config): boolean =>
-  config.target === 'attach' ||
-  (config.target === 'auto' && Boolean(config.cdpUrl || config.webdriverUrl || config.cdpPortFile !== 'auto'));
-
-/** In a throwaway context, so that a profile in use is left alone. */
-async function checkBrowser(config: Config): Promise<string> {
-  if (attaches(config)) return 'none is launched, since the config attaches to one';
-  const executable = findBrowser(config);
-  await withSession({ ...config, target: 'launch', isolated: true, confirmOrigins: [] }, async ({ call }) => {
-    const { value } = await call('browser_open', { url: 'about:blank' });
-    await call('browser_snapshot', { pageId: String(value.pageId) });
-  }).catch((error) => {
-    const remedy = 'Run that program by hand to see what it lacks, or set executablePath to another browser.';
-    throw new Error(messageOf(error).replace('Run `dsh-browser doctor`.', remedy));
-  });
-  return `${executable} starts and opens a page`;
+async function openBlankPage({ call }: LocalSession): Promise<void> {
+  const { value } = await call('browser_open', { url: 'about:blank' });
+  await call('browser_snapshot', { pageId: String(value.pageId) });
 }
 
-function checkEndpoint(config: Config): Promise<string> | string {
-  if (!attaches(config)) return 'none is configured';
-  return withSession(config, async ({ call }) => {
-    const { value, text } = await call('browser_status', { action: 'attach' });
-    if (!value.attached) throw new Error(text);
-    return `attached to ${value.cdpUrl}`;
+/** In a throwaway context, so that a profile in use is left alone. */
+function checkBrowser(config: Config): Promise<string> {
+  return withSession({ ...config, isolated: true, confirmOrigins: [] }, async (local) => {
+    if (planOf(local.session.runtime) !== 'launch') return 'none is launched, since the config names an endpoint';
+    const executable = findBrowser(config);
+    await openBlankPage(local).catch((error) => {
+      const remedy = 'Run that program by hand to see what it lacks, or set executablePath to another browser.';
+      throw new Error(messageOf(error).replace('Run `dsh-browser doctor`.', remedy));
+    });
+    return `${executable} starts and opens a page`;
+  });
+}
+
+/** A browser that is attached to is somebody's, so no page is opened in it. */
+function checkEndpoint(config: Config): Promise<string> {
+  return withSession({ ...config, confirmOrigins: [] }, async (local) => {
+    const { runtime } = local.session;
+    const plan = planOf(runtime);
+    if (plan === 'launch') return "none is configured. To check DSH Desktop's, use a config with target: attach.";
+    if (plan === 'webdriver')
+      return openBlankPage(local).then(() => 'webdriverUrl lends a browser, which opens a page');
+    const problem = await reconnect(runtime, undefined, AbortSignal.timeout(config.attachTimeoutMs));
+    if (problem) throw new Error(problem);
+    const { cdpUrl, cli } = await status(runtime, undefined);
+    if (cli?.error) throw new Error(cli.error);
+    return `${cdpUrl} accepts a connection`;
   });
 }
 
@@ -66,24 +76,29 @@ function checkService(config: Config): Promise<string> | string {
   if (!config.baseUrl) return 'built in';
   return withSession(config, async ({ call }) => {
     await call('dsb_health', {});
-    return `${config.baseUrl} answers`;
+    return 'baseUrl answers';
   });
 }
 
 async function checkData(config: Config): Promise<string> {
   const folder = dataFolder(config);
-  await new Artifacts(config).save('doctor', 'txt', '').catch((cause) => {
-    throw new BrowserError('INVALID_CONFIG', `${messageOf(cause)}. Make ${folder} writable, or set dataDir.`);
+  const saved = await new Artifacts(config).save('doctor', 'txt', '').catch((error) => {
+    throw new Error(`${messageOf(error)}. Make ${folder} writable, or set dataDir.`);
   });
+  await rm(saved);
   return `${folder} is writable`;
 }
 
-function checkProfile(config: Config): string {
-  if (config.isolated) return 'none is kept, since isolated is on';
-  const folder = dataFolder(config);
-  return existsSync(folder)
-    ? `${folder} holds this workspace's logins. To clear them, close its browser and delete that folder.`
-    : `${folder} will hold this workspace's logins. Deleting that folder clears them.`;
+async function checkProfile(config: Config): Promise<string> {
+  const [own, stored] = await Promise.all([profileFolder(config, process.cwd()), listProfiles(config)]);
+  const lines = stored.map(
+    ({ folder, workspace, inUse }) => `${folder} is for ${workspace}${inUse ? ' (in use)' : ''}`,
+  );
+  return [
+    config.isolated ? 'isolated is on, so no logins are kept.' : `This workspace's logins are kept in ${own}`,
+    ...lines,
+    "To clear a workspace's logins, delete its folder while it is not in use.",
+  ].join('\n');
 }
 
 async function report(topic: string, check: Check): Promise<void> {

@@ -69,9 +69,9 @@ function reportFailure(ctx: Context, error: BrowserError): void {
 }
 
 /** Never rejects: a plugin that fails to load stops DSH. Everything made here ends with `ctx`. */
-export async function mount(ctx: Context, givenConfig: object = {}): Promise<void> {
+export async function mount(ctx: Context, givenConfig?: object): Promise<void> {
   try {
-    const settings = openSettings(ctx, givenConfig);
+    const settings = openSettings(ctx, givenConfig ?? {});
     const runtime = new Runtime(readGivenConfig(settings.config));
     ctx.effect(() => () => runtime.dispose().catch((error) => runtime.warn(messageOf(error))));
     ctx.on('agent/disposed', ({ agent }) => {
