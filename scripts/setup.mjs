@@ -14,12 +14,14 @@ function fail(message) {
   process.exit(1);
 }
 
+const root = process.getuid?.() === 0;
 const APT = ['env', 'DEBIAN_FRONTEND=noninteractive', 'apt-get', '-qq', '-o', 'DPkg::Lock::Timeout=120'];
 /** By the command that shows which system this is. */
 const MANAGERS = {
   'apt-get': {
     refresh: [...APT, 'update'],
-    install: [...APT, 'install', '--yes', '--no-install-recommends'],
+    // Chromium's sandbox, which it uses for every user but root, is only recommended.
+    install: [...APT, 'install', '--yes', ...(root ? ['--no-install-recommends'] : [])],
     packages: { browser: 'chromium', driver: 'chromium-driver', font: 'fonts-wqy-microhei', display: 'xvfb xauth' },
   },
   dnf: {
@@ -50,7 +52,6 @@ function installDependencies() {
 /** Only where that needs no password. */
 function installFromSystem(needs) {
   const manager = Object.entries(MANAGERS).find(([command]) => isOnPath(command))?.[1];
-  const root = process.getuid?.() === 0;
   if (process.platform !== 'linux' || !manager || !(root || succeeds('sudo', '-n', 'true'))) return;
   const asRoot = root ? [] : ['sudo', '-n'];
   const packages = needs.flatMap((need) => manager.packages[need].split(' '));

@@ -1,3 +1,4 @@
+import { readdirSync } from 'node:fs';
 import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, test } from 'vitest';
 import { installPlugin } from '../support/dsh-full.ts';
 import { expectOrdered, NOTE, orderTurns, startForm } from '../support/dsh-job.ts';
@@ -64,6 +65,31 @@ describe('installed from a tarball', () => {
     });
     expect(results.join('\n')).toContain('BLOCKED');
     expect(site.hits('/order')).toEqual([]);
+  });
+
+  test("a secret is typed from DSH's credentials, and the model never sees it", async () => {
+    const turns = [
+      open('/'),
+      onPage('browser_fill', { ref: 'input', secret: 'PIN' }),
+      onPage('browser_click', { ref: 'button' }),
+    ];
+    const { model } = await dsh.run(turns, {
+      config: { secrets: { PIN: { origins: [site.origin], credential: 'SHOP_PIN' } } },
+      env: { SHOP_PIN: 'correct-horse' },
+    });
+    expect(site.hits('/order')).toEqual(['POST correct-horse']);
+    expect(JSON.stringify(model.requests)).not.toContain('correct-horse');
+  });
+
+  test('a download reaches the workspace, but not in read-only mode', async () => {
+    site.pages['/files'] = '<a href="/report" download="report.txt">Report</a>';
+    site.pages['/report'] = ({ send }) => send('figures');
+    const turns = [open('/files'), onPage('browser_click', { ref: 'a' })];
+    const reports = () => readdirSync(dsh.workspace, { recursive: true }).filter((file) => file.includes('report'));
+    await dsh.run(turns, { permission: 'read-only' });
+    expect(reports()).toEqual([]);
+    await dsh.run(turns);
+    expect(reports()).toHaveLength(1);
   });
 
   test('an invalid config leaves DSH running, and the model can learn why', async () => {

@@ -1,5 +1,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { tmpdir } from 'node:os';
+import { parse } from 'node:path';
 import { createInterface } from 'node:readline';
 import { encode } from 'gpt-tokenizer/encoding/o200k_base';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
@@ -76,6 +78,16 @@ test('the default tools are annotated, and cost at most 2,400 tokens', async ({ 
   expect(encode(JSON.stringify(shown) + client.getInstructions()).length).toBeLessThanOrEqual(2400);
   const readOnly = Object.fromEntries(tools.map(({ name, annotations }) => [name, annotations.readOnlyHint]));
   expect(readOnly).toMatchObject({ browser_snapshot: true, browser_click: false });
+});
+
+test('started in the root folder, it does not take the whole disk for its workspace', async ({ onTestFinished }) => {
+  const site = await startSite({ '/': '<input type="file">' });
+  const mcp = await startMcp({ cwd: parse(tmpdir()).root });
+  onTestFinished(site.close);
+  onTestFinished(mcp.stop);
+  const { pageId } = (await mcp.call('browser_open', { url: site.url() })).structuredContent;
+  const steps = [{ action: 'upload', ref: 'input', paths: [import.meta.filename] }];
+  expect(await mcp.text('browser_act', { pageId, steps })).toMatch(/^BLOCKED/);
 });
 
 test.for(['end of stdin', 'SIGTERM'])('on %s it closes its browser and exits', async (how, { onTestFinished }) => {

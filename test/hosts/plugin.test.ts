@@ -92,6 +92,26 @@ describe('with a browser', () => {
     await expect.poll(() => site.values('paid')).toEqual([true]);
   });
 
+  test('a cancelled action never reads as if it had not happened', async () => {
+    const during = new AbortController();
+    site.pages['/cancel'] = `<button onclick="fetch('/never', { method: 'POST' })">Slow</button><a href="#x">Quick</a>`;
+    site.pages['/never'] = () => during.abort();
+    const { pageId } = await dsh.call('browser_open', { url: site.url('/cancel') });
+
+    const after = new AbortController();
+    onTestFinished(
+      dsh.ctx.on('tools/post-execute', (_exec, _result, next) => {
+        after.abort();
+        return next();
+      }),
+    );
+    const finished = await dsh.execute('browser_click', { pageId, ref: 'a' }, after.signal);
+    expect(finished.content.map(({ text }) => text).join('')).toMatch(/aborted.*was carried out/s);
+
+    const cut = await dsh.execute('browser_click', { pageId, ref: 'button' }, during.signal);
+    expect(cut.content.map(({ text }) => text).join('')).toMatch(/OUTCOME_UNKNOWN|was carried out/);
+  });
+
   test("a secret comes from DSH's credentials and is not shown", async () => {
     site.pages['/pin'] = '<input oninput="rec(\'pin\', value)">';
     const { pageId } = await dsh.call('browser_open', { url: site.url('/pin') });

@@ -15,7 +15,7 @@ export function cliWith(command, config = {}, cli = builtFile('cli.js')) {
 }
 
 /** `elicit` answers the server's questions; without it the client says that it cannot. */
-export async function startMcp({ config, cli, era = 'legacy', elicit } = {}) {
+export async function startMcp({ config, cli, cwd, era = 'legacy', elicit } = {}) {
   const { args, workspace, remove } = cliWith('mcp', config, cli);
   const client = new Client(
     { name: 'test', version: '1' },
@@ -25,7 +25,9 @@ export async function startMcp({ config, cli, era = 'legacy', elicit } = {}) {
     },
   );
   if (elicit) client.setRequestHandler('elicitation/create', elicit);
-  await client.connect(new StdioClientTransport({ command: process.execPath, args, cwd: workspace, env: process.env }));
+  await client.connect(
+    new StdioClientTransport({ command: process.execPath, args, cwd: cwd ?? workspace, env: process.env }),
+  );
   const call = (name, input, options) => client.callTool({ name, arguments: input }, options);
   return {
     client,

@@ -1,8 +1,11 @@
+import { mkdirSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { startAttaching } from '../../actors/attach/start.ts';
 import { Runtime } from '../../actors/runtime.ts';
 import type { Config } from '../../core/config.ts';
 import { BrowserError, messageOf, toBrowserError } from '../../core/errors.ts';
+import { dataFolder, PRIVATE_FOLDER } from '../../files/folders.ts';
 import { suggestion } from '../given-config.ts';
 import { startInspector } from '../inspector/index.ts';
 import { packageVersion } from '../package-version.ts';
@@ -60,6 +63,16 @@ async function configOf({ config: file, inspect }: Options): Promise<Config> {
   return { ...(await loadConfig(file)), ...(inspect && { inspect }) };
 }
 
+/** Desktop MCP clients start a server in the root folder, from where every file could be uploaded. */
+function workspaceFor(runtime: Runtime): string {
+  const cwd = process.cwd();
+  if (dirname(cwd) !== cwd) return cwd;
+  const folder = join(dataFolder(runtime.config), 'workspace');
+  mkdirSync(folder, PRIVATE_FOLDER);
+  runtime.warn(`Started in ${cwd}, which is no workspace. Uploads and downloads use ${folder}.`);
+  return folder;
+}
+
 const COMMANDS: Record<string, Command> = {
   mcp: {
     options: ['config', 'inspect'],
@@ -71,7 +84,7 @@ const COMMANDS: Record<string, Command> = {
       process.stdout.on('error', exit);
       startAttaching(runtime);
       void startInspector(runtime);
-      await (await import('../mcp/server.ts')).serveMcp(runtime, process.cwd());
+      await (await import('../mcp/server.ts')).serveMcp(runtime, workspaceFor(runtime));
     },
   },
   demo: {

@@ -11,6 +11,8 @@ import { withPrefix } from '../tool-names.ts';
 import { callerFor, workspaceOf } from './caller.ts';
 import { type Shown, show } from './images.ts';
 
+const CARRIED_OUT = '\nThe action itself was carried out. Do not repeat it: read the page.';
+
 /** DSH still delivers calls for an agent that it has disposed, and a later agent may have the same id. */
 function liveAgent(ctx: Context, { agent }: ToolExecution): Agent {
   if (agent && ctx.agents.get(agent.id) === agent) return agent;
@@ -31,12 +33,14 @@ function isConcurrencySafe(tool: Tool, args: unknown): boolean {
  */
 export function toDshTool(ctx: Context, runtime: Runtime, tool: Tool): ToolDefinition {
   const { toolPrefix } = runtime.config;
+  const carriedOut = new WeakSet<object>();
 
   async function execute(args: unknown, exec: ToolExecution): Promise<JsonObject | Shown> {
     try {
       const agent = liveAgent(ctx, exec);
       const session = runtime.session(agent, { sessionId: agent.id, workspace: workspaceOf(ctx, agent) });
       const value = await tool.execute(args, { runtime, session, caller: callerFor(ctx, agent, exec) });
+      if (tool.effect === 'action') carriedOut.add(exec);
       const picture = tool.picture(value, args);
       return picture ? { ...value, ...(await show(ctx, agent, picture, exec.signal)) } : value;
     } catch (thrown) {
@@ -57,5 +61,8 @@ export function toDshTool(ctx: Context, runtime: Runtime, tool: Tool): ToolDefin
     output: { schema: toJsonSchema(tool.output(), 'value'), render },
     isConcurrencySafe: (args) => isConcurrencySafe(tool, args),
     execute,
+    // When a turn is cancelled, DSH turns even a finished call into "tool call aborted", which invites a second try.
+    finalizeContent: (exec, { isError, content }) =>
+      isError && carriedOut.has(exec) ? [...content, { type: 'text', text: CARRIED_OUT }] : undefined,
   };
 }
