@@ -17,7 +17,7 @@ import { arm, isWithholding } from './guard.ts';
 import { frameOwner } from './outline.ts';
 import { entryOf } from './refs.ts';
 import { Refusal } from './refusal.ts';
-import { isControlRole, isField, roleOf } from './roles.ts';
+import { hasEditContext, isControlRole, isField, roleOf } from './roles.ts';
 import { beginAction } from './settle.ts';
 import { currentRef, describe, identityOf, resolve } from './targets.ts';
 import { tasksDrained } from './timing.ts';
@@ -128,9 +128,7 @@ export async function aimAtField(target: Target, mustBeWritable: boolean, budget
   // A code editor's real input is a speck under the editor's own picture.
   const { width, height } = field.getBoundingClientRect();
   const speck =
-    field.localName !== 'input' &&
-    field.localName !== 'select' &&
-    (width < 16 || height < 4 || ('editContext' in field && field.editContext !== null));
+    field.localName !== 'input' && field.localName !== 'select' && (width < 16 || height < 4 || hasEditContext(field));
   const surface = speck
     ? (closest(field.parentElement ?? undefined, (up) => up.clientWidth > 16 && up.clientHeight > 16) ?? field)
     : field;

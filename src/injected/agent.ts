@@ -5,7 +5,7 @@ import * as actions from './actions.ts';
 import type { Point } from './aim.ts';
 import { contentMethods } from './content.ts';
 import { dsbMethods } from './dsb.ts';
-import { applyFill } from './fields.ts';
+import { applyFill, offerPaste } from './fields.ts';
 import { mapFromFrame } from './frame-point.ts';
 import { sawPointer, standDown } from './guard.ts';
 import { learnListeners } from './hints.ts';
@@ -35,6 +35,7 @@ const methods = {
   draw,
   look,
   nextFrame,
+  offerPaste,
   resolve,
   sawPointer,
   standDown,

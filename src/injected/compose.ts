@@ -78,6 +78,7 @@ export function controlLine({ element, role, content, extra }: Found): Line {
 /** Undefined when the container adds nothing to its content. */
 export function containerLine({ element, role, content, extra }: Found): Line | undefined {
   const name = containerName(element);
+  if (role === 'group' && topLines(content).length === 0) return undefined;
   if (!name && !extra && (NAMED_ONLY.test(role) || topLines(content).length === 0)) return undefined;
   return targetLine({ element, role, extra: statesOf(element) + extra }, name, '', content);
 }

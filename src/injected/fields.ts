@@ -4,7 +4,7 @@ import { Hint } from './hint-bits.ts';
 import { hintsOf } from './hints.ts';
 import { isPassword, rememberPassword } from './passwords.ts';
 import { Refusal } from './refusal.ts';
-import { isEditingHost, isField, roleOf, VALUED } from './roles.ts';
+import { hasEditContext, isEditingHost, isField, roleOf, VALUED } from './roles.ts';
 import { queryAll } from './selectors.ts';
 import { fieldValue, oneLine } from './states.ts';
 import { describe } from './targets.ts';
@@ -15,8 +15,11 @@ import { isRendered } from './visibility.ts';
 export type FillPlan =
   /** Set from inside the page: no key can put a date or an option into these. */
   | { method: 'assign' }
-  /** `editor` keeps its own selection, so it is sent "select all". `keys` is for a mask that is built from key presses. */
-  | { method: 'insert' | 'keys' | 'editor'; text: string; isEmpty: boolean };
+  /**
+   * `keys` is for a mask that is built from key presses. An `editor` keeps its own selection, so it is sent
+   * "select all" first. A `code` editor is then offered a paste, since it would indent and complete typed text.
+   */
+  | { method: 'insert' | 'keys' | 'editor' | 'code'; text: string; isEmpty: boolean };
 
 const MAX_MASKED_CHARS = 64;
 
@@ -47,7 +50,7 @@ export function checkWritable(field: Element): void {
       'read-only',
     );
   }
-  const editor = field instanceof HTMLElement && (field.isContentEditable || Reflect.get(field, 'editContext'));
+  const editor = field instanceof HTMLElement && (field.isContentEditable || hasEditContext(field));
   if (editor || (isField(field) && (VALUED.has(roleOf(field)) || field instanceof HTMLSelectElement))) return;
   const advice = /checkbox|radio|switch/.test(roleOf(field))
     ? 'Use click, or a check step.'
@@ -109,7 +112,7 @@ function planTextField(field: HTMLInputElement | HTMLTextAreaElement, given: str
   // Code editors take input through a tiny textarea that never holds their document.
   const { width, height } = field.getBoundingClientRect();
   if (!single && (width < 16 || height < 4 || getComputedStyle(field).opacity === '0'))
-    return { method: 'editor', text, isEmpty: false };
+    return { method: 'code', text, isEmpty: false };
   expectText(field, text, () => field.value, false);
   placeCaret(field, 'all');
   const masked = splitCode || /__/.test(field.value + field.placeholder) || (hintsOf(field) & Hint.keys) !== 0;
@@ -148,7 +151,15 @@ export function planFill(field: Element, text: string, secret: boolean): FillPla
     if (text !== '') expectText(field, text, () => field.innerText, text.length > 2000);
     placeCaret(field, 'all');
   }
-  return { method: 'editor', text, isEmpty: false };
+  return { method: hasEditContext(field) ? 'code' : 'editor', text, isEmpty: false };
+}
+
+/** Whether the editor took the text. The system's clipboard is not touched. */
+export function offerPaste(text: string): boolean {
+  const clipboardData = new DataTransfer();
+  clipboardData.setData('text/plain', text);
+  const paste = new ClipboardEvent('paste', { clipboardData, bubbles: true, cancelable: true, composed: true });
+  return focusedElement()?.dispatchEvent(paste) === false;
 }
 
 /** With `text`, edits without the keyboard: the input event is trusted, and nothing can land in another window. */

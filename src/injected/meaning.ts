@@ -58,8 +58,9 @@ function keyOf(record: Element, control: Element): string {
   let key = '';
   let hasWord = false;
   for (let piece = pieces.nextNode(); piece && key.length < MAX_RECORD_CHARS; piece = pieces.nextNode()) {
+    const names = !control.contains(piece) || (key.trim() === '' && neighbours.length > 0);
     key += piece.textContent;
-    hasWord ||= !control.contains(piece) && /\p{L}/u.test(piece.textContent ?? '');
+    hasWord ||= names && /\p{L}/u.test(piece.textContent ?? '');
     if (hasWord && !neighbours.some((text) => text.startsWith(steady(key)))) break;
   }
   return steady(key.slice(0, MAX_RECORD_CHARS));

@@ -1,5 +1,5 @@
 // Animations: waiting for a target to rest, and for content to finish appearing.
-import { movedRecently } from './mutations.ts';
+import { animations, movedRecently } from './mutations.ts';
 import { nextFrame, sleep } from './timing.ts';
 import { contains } from './tree.ts';
 
@@ -14,7 +14,7 @@ interface Running {
 }
 
 function running(property: RegExp): Running[] {
-  return document.getAnimations().flatMap((animation) => {
+  return animations().flatMap((animation) => {
     const { effect, playState } = animation;
     if (playState !== 'running' || !(effect instanceof KeyframeEffect) || !effect.target || effect.pseudoElement)
       return [];
@@ -38,9 +38,9 @@ export function noteScroll(): void {
 
 /** Frames are waited for only when something on the page is in motion. False when the element does not come to rest. */
 export async function comeToRest(element: Element, until: number): Promise<boolean> {
-  const animations = running(MOVES);
-  const carrying = animations.filter(({ target }) => contains(target, element));
-  const pushing = animations.some(({ target, remainingMs }) => Number.isFinite(remainingMs) && target.textContent);
+  const moving = running(MOVES);
+  const carrying = moving.filter(({ target }) => contains(target, element));
+  const pushing = moving.some(({ target, remainingMs }) => Number.isFinite(remainingMs) && target.textContent);
   const gliding = scrollsInARow > 0 && performance.now() - lastScroll < 40;
   if (carrying.length === 0 && !pushing && !gliding && !movedRecently()) return true;
 
@@ -70,6 +70,7 @@ export async function comeToRest(element: Element, until: number): Promise<boole
 /** Short animations that are showing or hiding content. A ripple or a colour change is not one. */
 export function reveals(maxMs: number): Running[] {
   return running(REVEALS).filter(
-    ({ target, remainingMs }) => remainingMs <= maxMs && (target.textContent?.trim() || target.querySelector('input')),
+    ({ target, remainingMs }) =>
+      remainingMs <= maxMs && (target.textContent?.trim() || target.matches('slot,:has(input,slot)')),
   );
 }

@@ -6,6 +6,7 @@ import { closest, contains, parentOf } from './tree.ts';
 declare const reportChanged: ((payload: string) => void) | undefined;
 
 const MAX_TRACKED = 2000;
+const MAX_STIRRED_ROOTS = 200;
 const OBSERVED = { subtree: true, childList: true, characterData: true, attributes: true, attributeOldValue: true };
 /** Changes of what is shown that no mutation announces. */
 const SILENT_CHANGES = ['input', 'change', 'invalid', 'toggle', 'transitionend', 'animationend', 'scroll'];
@@ -22,6 +23,7 @@ const clean = (): Dirt => ({ touched: new Set(), stale: new Set(), added: new Se
 const observed = new WeakSet<Node>();
 const observer = new MutationObserver(absorb);
 let dirt = clean();
+let stirredRoots = new Set<ShadowRoot>();
 let reported = false;
 let lastMotion = Number.NEGATIVE_INFINITY;
 
@@ -43,6 +45,8 @@ function absorb(records: MutationRecord[]): void {
         ? target
         : (parentOf(target) ?? (target instanceof ShadowRoot ? target.host : document.documentElement));
     if (!element) continue;
+    const root = target.getRootNode();
+    if (root instanceof ShadowRoot && stirredRoots.size < MAX_STIRRED_ROOTS) stirredRoots.add(root);
     if (type === 'attributes') {
       if (attributeName === 'type' && oldValue === 'password') rememberPassword(target);
       if (attributeName && element.getAttribute(attributeName) === oldValue) continue;
@@ -97,6 +101,16 @@ export function takeAddedRoot(): Element | undefined {
   const added = [...peekDirt().added].filter((element) => element.isConnected);
   dirt.added.clear();
   return added.reduce<Element | undefined>((root, element) => closest(root, (up) => contains(up, element)), added[0]);
+}
+
+/** A document lists no animation inside a shadow root, and asking every root would cost too much: those that changed are asked. */
+export function animations(): Animation[] {
+  peekDirt();
+  return [document, ...stirredRoots].flatMap((root) => root.getAnimations());
+}
+
+export function forgetCalmRoots(): void {
+  stirredRoots = new Set([...stirredRoots].filter((root) => root.getAnimations().length > 0));
 }
 
 /** Scripts move things by rewriting `style`. */

@@ -1,6 +1,6 @@
 // What an element is called, other than by its visible content.
 import { clip, inert } from '../core/text.ts';
-import { isField } from './roles.ts';
+import { isField, roleOf, VALUED } from './roles.ts';
 import { childrenOf, scopeOf, shadowOf } from './tree.ts';
 
 const MAX_NAME_CHARS = 200;
@@ -50,7 +50,15 @@ export function referencedText(element: Element, attribute: string): string {
   const ids = element.getAttribute(attribute);
   if (!ids) return '';
   const parts = ids.split(/\s+/).map((id) => scopeOf(element).getElementById(id));
-  return tidy(parts.map((part) => (part ? textOf(part) : '')).join(' '));
+  return tidy(
+    parts.map((part) => (part && !(part === element && VALUED.has(roleOf(part))) ? textOf(part) : '')).join(' '),
+  );
+}
+
+/** A label of a custom widget, which has that label's text as its name. */
+export function namesAnother(label: Element): boolean {
+  const named = label.id ? scopeOf(label).querySelectorAll(`[aria-labelledby~="${CSS.escape(label.id)}"]`) : [];
+  return [...named].some((element) => roleOf(element) !== '' && element.checkVisibility());
 }
 
 /** The name that the author gave for assistive technology. */
@@ -134,7 +142,10 @@ export function clueOf(control: Element): string {
   const inside = [...childrenOf(control)].flatMap((child) =>
     child instanceof Element ? [child, ...child.querySelectorAll('*')] : [],
   );
-  const parts = [control, ...inside.slice(0, 12)].flatMap((part) => [part, ...(shadowOf(part)?.children ?? [])]);
+  const parts = [
+    control,
+    ...inside.slice(0, 12).filter((part) => getComputedStyle(part).visibility === 'visible'),
+  ].flatMap((part) => [part, ...(shadowOf(part)?.children ?? [])]);
   const clues: ((part: Element) => string | null | undefined)[] = [
     (part) => CLUE_ATTRIBUTES.map((attribute) => part.getAttribute(attribute)).find(Boolean),
     (part) => (part.localName === 'title' ? part.textContent : ''),

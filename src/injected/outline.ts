@@ -1,5 +1,6 @@
 // The page as it was last drawn, and what has changed since.
-import { type ChangedLine, printed } from '../core/snapshot-lines.ts';
+import { printed } from '../core/snapshot-lines.ts';
+import { type Changes, compare, type Entry, flatten } from './compare.ts';
 import { findHoverHosts } from './hints.ts';
 import { type Block, type Item, visit } from './lines.ts';
 import { observe, takeDirt } from './mutations.ts';
@@ -11,11 +12,6 @@ export interface Printout {
   focusLine: number;
   /** The lines below which a child frame's own text goes. */
   frames: { frameId: string; line: number; depth: number }[];
-}
-
-export interface Changes {
-  added: ChangedLine[];
-  removed: string[];
 }
 
 const frameIds = new WeakMap<Element, string>();
@@ -113,43 +109,21 @@ function partAround(element: Element): Block | undefined {
 
 const depthOf = (block: Block): number => (block.parent ? depthOf(block.parent) + 1 : 0);
 
-function redrawChangedParts(before: string[], after: ChangedLine[]): void {
+/** Draws again only the parts that changed. A document that was never drawn is all new. */
+export function takeChanges(): Changes {
+  if (!isDrawn()) return compare([], flatten(drawPage(), new Set()));
   const { touched, stale } = takeDirt();
   const parts = new Set([...touched, ...stale].flatMap((element) => partAround(element) ?? []));
   const walk = new Walk({ blocks, stale, onShadowRoot: observe });
+  const before: Entry[][] = [];
+  const after: Entry[][] = [];
   for (const part of [...parts].sort((a, b) => depthOf(a) - depthOf(b))) {
     if (!part.alive) continue;
     const old = part.items;
     walk.reused.clear();
     walk.redraw(part, part.size > SMALL_PART);
-    visit(old, {
-      line: ({ text }) => void before.push(text),
-      block: (block) => {
-        block.alive = walk.reused.has(block);
-        return !block.alive;
-      },
-    });
-    visit(part.items, {
-      line: ({ text }, depth) => void after.push([depth, text]),
-      block: (block) => !walk.reused.has(block),
-    });
+    before.push(flatten(old, walk.reused, (replaced) => Object.assign(replaced, { alive: false })));
+    after.push(flatten(part.items, walk.reused));
   }
-}
-
-/** Draws again only the parts that changed. A document that was never drawn is all new. */
-export function takeChanges(): Changes {
-  const before: string[] = [];
-  const after: ChangedLine[] = [];
-  if (isDrawn()) redrawChangedParts(before, after);
-  else visit(drawPage(), { line: ({ text }, depth) => void after.push([depth, text]) });
-
-  const unmatched = new Map<string, number>();
-  for (const text of before) unmatched.set(text, (unmatched.get(text) ?? 0) + 1);
-  const take = (text: string): boolean => {
-    const count = unmatched.get(text) ?? 0;
-    unmatched.set(text, count - 1);
-    return count > 0;
-  };
-  const added = after.filter(([, text]) => !take(text));
-  return { added, removed: before.filter(take) };
+  return compare(before.flat(), after.flat());
 }

@@ -83,6 +83,11 @@ export function isEditingHost(element: Element): boolean {
   return element instanceof HTMLElement && element.isContentEditable && !element.parentElement?.isContentEditable;
 }
 
+/** An editor that draws its text itself, and takes input through the EditContext API. */
+export function hasEditContext(element: Element): boolean {
+  return 'editContext' in element && element.editContext !== null;
+}
+
 /** Empty for an element that has no role worth a line. */
 export function roleOf(element: Element, tag: string = element.localName): string {
   const native = nativeRole(element, tag);

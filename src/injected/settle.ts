@@ -1,10 +1,11 @@
 // The page's side of waiting for what an action caused.
 import { type Activity, ANSWER_EVENT, ASK_EVENT, type Question } from './activity-protocol.ts';
+import type { Changes } from './compare.ts';
 import { expectNothing, unmetExpectation } from './fields.ts';
 import { type Delivery, standDown } from './guard.ts';
 import { reveals } from './motion.ts';
-import { markStale, peekDirt } from './mutations.ts';
-import { type Changes, isDrawn, shownFrames, takeChanges } from './outline.ts';
+import { animations, forgetCalmRoots, markStale, peekDirt } from './mutations.ts';
+import { isDrawn, shownFrames, takeChanges } from './outline.ts';
 import { noteActedOn } from './refs.ts';
 import { sleep, tasksDrained } from './timing.ts';
 import { focusedElement } from './tree.ts';
@@ -59,14 +60,17 @@ export function beginAction(element: Element | undefined): void {
   target = element;
   savesFile = false;
   noteActedOn(element);
-  earlierAnimations = new Set(document.getAnimations());
+  forgetCalmRoots();
+  earlierAnimations = new Set(animations());
   askActivity('begin');
 }
 
 function unfinished(): Activity {
   const activity = askActivity('report');
   const revealing = reveals(REVEAL_WAIT_MS).filter(({ animation }) => !earlierAnimations.has(animation));
-  for (const { target: revealed } of revealing) markStale(revealed);
+  // An animation that a script runs ends without an event.
+  for (const { animation, target: revealed } of revealing)
+    animation.addEventListener('finish', () => markStale(revealed), { once: true });
   return { ...activity, short: activity.short + revealing.length };
 }
 

@@ -7,9 +7,15 @@ import type { Field } from './roles.ts';
 const FLAGS = ['checked', 'pressed', 'selected', 'disabled', 'readonly', 'required', 'busy'];
 const FORMATTED_TYPES = /^(date|time|datetime-local|month|week|color|file|password)$/;
 
-/** Line breaks are written as `\n`, so that a value stays on its line. */
+/** Line breaks are written as `\n`, so that a value stays on its line. Indentation is kept. */
 export function oneLine(text: string): string {
-  return inert(text.trim().replace(/\r?\n/g, '\\n'));
+  const indented = (line: string): string => (/^[ \t]*/.exec(line)?.[0].replaceAll('\t', '\\t') ?? '') + inert(line);
+  return text
+    .replace(/^\s*\n/, '')
+    .trimEnd()
+    .split('\n')
+    .map(indented)
+    .join('\\n');
 }
 
 function ariaStates(element: Element): string {

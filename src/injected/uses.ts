@@ -14,7 +14,7 @@ function isDelegatedTo(element: Element, tag: string, delegate: Element): boolea
 }
 
 export function useOf(element: Element, tag: string, cursor: string, around: Surroundings): Use {
-  if (tag === 'body' || tag === 'html') return '';
+  if (tag === 'body' || tag === 'html' || (cursor !== 'auto' && cursor.endsWith('-resize'))) return '';
   const hints = hintsOf(element);
   if (around.inControl)
     return hints & Hint.click && !(element instanceof SVGElement && tag !== 'svg') ? 'clickable' : '';

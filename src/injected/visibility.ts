@@ -1,4 +1,5 @@
 // Whether a person could see something. Geometry is read only where a style makes it worth asking.
+import { hasEditContext, isField, isStyledInput } from './roles.ts';
 import { parentOf } from './tree.ts';
 
 export { forgetInks, showsText } from './ink.ts';
@@ -71,6 +72,15 @@ export function isConcealed(
   if (clips && isCollapsed(element, style)) return true;
   if (/^(inset\((50|100)%\)|circle\(0)/.test(style.clipPath) || isShrunkOrBanished(element)) return true;
   return !flows && ((position !== 'relative' && isClippedAway(style)) || isOffThePage(element, position));
+}
+
+/** An invisible field often lies over its own styled picture, or under a code editor, and is what takes the input. */
+export function takesInputUnseen(element: Element, style: CSSStyleDeclaration): boolean {
+  if (!isField(element)) return hasEditContext(element);
+  const bookkeeping = element.ariaHidden === 'true' || element.tabIndex < 0;
+  return isStyledInput(element)
+    ? element.ariaHidden !== 'true'
+    : (style.opacity === '0' && !bookkeeping) || (element instanceof HTMLInputElement && element.type === 'range');
 }
 
 export function isRendered(element: Element): boolean {

@@ -6,13 +6,13 @@ import { Hint } from './hint-bits.ts';
 import { hintsOf } from './hints.ts';
 import { forgetInks, showsText } from './ink.ts';
 import { type Block, type Item, line, pushText, type Surroundings, topLines } from './lines.ts';
-import { declaredName, forgetLabels } from './names.ts';
+import { declaredName, forgetLabels, namesAnother } from './names.ts';
 import { Refusal } from './refusal.ts';
 import { CELLS, CONTAINERS, isControlRole, isField, isStyledInput, roleOf } from './roles.ts';
 import { oneLine, scrollState } from './states.ts';
 import { shadowOf } from './tree.ts';
 import { useOf } from './uses.ts';
-import { isConcealed, isRendered } from './visibility.ts';
+import { isConcealed, isRendered, takesInputUnseen } from './visibility.ts';
 
 /** Up to this many elements, a part of the page is drawn as a whole. Only such parts merge their lines. */
 export const SMALL_PART = 400;
@@ -94,8 +94,7 @@ export class Walk {
     if (display === 'none') return;
     const role = roleOf(element, tag);
     const overflow = display === 'inline' ? 'visible' : style.overflow;
-    // An invisible field usually lies over its own styled picture, and is what takes the input.
-    const overlay = role !== '' && isField(element) && (isStyledInput(element) || style.opacity === '0');
+    const overlay = role !== '' && takesInputUnseen(element, style);
     if (!overlay && display !== 'contents' && isConcealed(element, style, overflow !== 'visible', display)) return;
 
     const inline = display.startsWith('inline') || display === 'contents' || display === 'ruby';
@@ -147,7 +146,11 @@ export class Walk {
     around: Surroundings,
   ): void {
     if (role !== '' && (isField(element) || OPAQUE.test(role))) {
-      if (style.visibility !== 'visible' || (role === 'iframe' && element.clientHeight < 2)) return;
+      const speck =
+        role === 'iframe'
+          ? element.clientHeight < 2
+          : element.ariaHidden === 'true' && (element.clientWidth < 8 || element.clientHeight < 8);
+      if (style.visibility !== 'visible' || speck) return;
       this.#flush(around);
       const all = this.#options.allOptions ?? false;
       this.#items.push(isField(element) ? compose.fieldLine(element, role, all) : compose.opaqueLine(element, role));
@@ -155,6 +158,10 @@ export class Walk {
     }
     if (tag === 'label' && element instanceof HTMLLabelElement && isField(element.control)) {
       this.#label(element, element.control, style, around);
+      return;
+    }
+    if (tag === 'label' && namesAnother(element)) {
+      this.#children(element, tag, style, inline, { ...around, muted: true, pointer: true });
       return;
     }
     const { cursor } = style;
@@ -172,7 +179,8 @@ export class Walk {
             pointer,
             inControl: around.inControl || (control && role !== 'treeitem' && role !== 'combobox'),
             muted: around.muted && !control,
-            preformatted: around.preformatted || tag === 'pre',
+            preformatted:
+              around.preformatted || tag === 'pre' || (role === 'textbox' && style.whiteSpaceCollapse !== 'collapse'),
             delegate:
               use === 'clickable' && !pointer && hintsOf(element) & Hint.click
                 ? element
@@ -212,7 +220,7 @@ export class Walk {
     const lines = topLines(role === 'row' ? compose.unwrapCells(content) : content);
     if (use === 'hoverable') return lines[0] !== undefined && !lines[0].element;
     if (use === 'delegated') return lines.length > 0 && lines.every((item) => !item.element);
-    return lines.length === 0 || lines.some((item) => !item.element);
+    return lines.length === 0 || lines.some((item) => !item.element && item.words !== '');
   }
 
   #compose(found: compose.Found, control: boolean, small: boolean): Item[] {

@@ -1,27 +1,30 @@
 import { type ChangedLine, printed } from '../../core/snapshot-lines.ts';
 import { clip } from '../../core/text.ts';
+import type { Changes } from '../../injected/compare.ts';
 
 const MAX_GONE_LINES = 5;
 const REF = / \[ref=(\w+)\]/;
 const BUSY =
-  /\[busy\]|^progressbar|(…|\.\.\.)"?( \[.*)?$|^\w+:? "?(loading|saving|please wait|processing|加载中|请稍候)/i;
+  /\[busy\]|^progressbar|(ing|中)\S{0,12}(…|\.\.\.)|ing( \w+){1,3}(…|\.\.\.)|^\w+:? "?(loading|saving|please wait|processing|加载中|请稍候)/i;
 
 /** The lines that came and went since the last result. One that did both in that time is left out. */
 export class ChangeLog {
   #added: ChangedLine[] = [];
   #removed: string[] = [];
+  #reordered = false;
 
-  /** Whether anything has appeared, besides the line of the element with this label. */
-  showsMoreThan(label: string | undefined): boolean {
+  /** Whether anything has appeared. That the element with this label has been disabled is a sign of more to come. */
+  showsResultOf(label: string | undefined): boolean {
     const own = label?.match(REF)?.[0];
-    return this.#added.some(([, text]) => !own || !text.includes(own));
+    return this.#added.some(([, text]) => !(own && text.includes(own) && text.includes('[disabled]')));
   }
 
   get looksBusy(): boolean {
     return this.#added.some(([, text]) => text.length < 100 && BUSY.test(text));
   }
 
-  add({ added, removed }: { added: ChangedLine[]; removed: string[] }): void {
+  add({ added, removed, reordered }: Changes): void {
+    this.#reordered ||= reordered;
     const net = new Map<string, number>();
     const allAdded = [...this.#added, ...added];
     const allRemoved = [...this.#removed, ...removed];
@@ -39,17 +42,18 @@ export class ChangeLog {
   clear(): void {
     this.#added = [];
     this.#removed = [];
+    this.#reordered = false;
   }
 
   take(maxChars: number): string {
     const changedRefs = new Set(this.#added.map(([, text]) => REF.exec(text)?.[1]));
     const gone = this.#removed.filter((text) => !REF.test(text) || !changedRefs.has(REF.exec(text)?.[1]));
-    const shallowest = this.#added.reduce((least, [depth]) => Math.min(least, depth), Number.POSITIVE_INFINITY);
     const lines: string[] = [];
+    const heading = this.#reordered ? 'The order has changed:\n' : '';
     let room = maxChars;
     let depthAbove = -1;
     for (const [depth, text] of this.#added) {
-      depthAbove = Math.min(depth - shallowest, depthAbove + 1);
+      depthAbove = Math.min(depth, depthAbove + 1);
       const line = printed(text, depthAbove);
       room -= line.length + 1;
       if (room < 0) break;
@@ -61,7 +65,7 @@ export class ChangeLog {
     );
     if (gone.length > MAX_GONE_LINES) lines.push(`gone: ${gone.length - MAX_GONE_LINES} more lines`);
     this.clear();
-    return lines.join('\n');
+    return heading + lines.join('\n');
   }
 }
 

@@ -148,6 +148,7 @@ export class Settling {
     const { effects, loader, reader, frames } = visit.page;
     const awaited = effects.own.filter((exchange) => this.#awaits(exchange));
     if (awaited.length > 0) {
+      this.#shortWaits = 0;
       const statuses = awaited.map(({ status }) => status);
       const moved = (): boolean =>
         this.#navigating || awaited.some(({ status, endedAt }, at) => endedAt || status !== statuses[at]);
@@ -174,9 +175,9 @@ export class Settling {
     ) {
       return 'none';
     }
-    if (looks.some(({ short }) => short > 0) && this.#shortWaits++ < 2 && !this.#waitedLong) return 'short';
+    if (looks.some(({ short }) => short > 0) && this.#shortWaits++ < 2) return 'short';
     if (this.#waitedLong || !looks.some(({ long }) => long > 0)) return undefined;
-    const silent = !this.#newDocument && effects.own.length === 0 && !reader.changes.showsMoreThan(visit.sent?.label);
+    const silent = !this.#newDocument && effects.own.length === 0 && !reader.changes.showsResultOf(visit.sent?.label);
     this.#waitedLong = (this.#typed && !this.#newDocument) || silent || (await this.#looksBusy());
     return this.#waitedLong ? 'long' : undefined;
   }

@@ -43,9 +43,10 @@ async function aimAtField(visit: Visit, place: Place, target: Target, verb: stri
 
 async function enterText(visit: Visit, place: Place, plan: Exclude<FillPlan, { method: 'assign' }>): Promise<void> {
   const { method, text, isEmpty } = plan;
-  if (method === 'editor') {
+  if (method === 'editor' || method === 'code') {
     await strike(visit, SELECT_ALL);
-    await visit.answer(place.world.call('mayTypeOn'));
+    if (!(await visit.answer(place.world.call('mayTypeOn')))) return;
+    if (method === 'code' && text !== '' && (await visit.answer(place.world.call('offerPaste', text)))) return;
   }
   if (text === '' || (method === 'keys' && !isEmpty)) await strike(visit, plainKey('Backspace'));
   if (method === 'keys') await typeText(visit, place, text);
@@ -76,7 +77,7 @@ export async function fill(visit: Visit, { target, value }: StepOf<'fill'>): Pro
     plan = await visit.answer(world.call('readyFill', text, 'secret' in value));
   }
   const begin = (): void => visit.beginInput(aimed.label, `fill ${aimed.identity} ${text}`);
-  if (plan.method === 'assign' || (page.habitat.embedder && plan.method !== 'keys')) {
+  if (plan.method === 'assign' || (page.habitat.embedder && plan.method !== 'keys' && plan.method !== 'code')) {
     begin();
     return visit.answer(world.call('applyFill', plan.method === 'assign' ? undefined : plan.text));
   }
