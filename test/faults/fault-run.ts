@@ -1,4 +1,5 @@
 // Strikes agents in DSH's own runtime with faults while they place orders. The seed fixes the plan; timing still varies.
+import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import fc from 'fast-check';
 import { ignore, within } from '../../src/core/async.ts';
@@ -9,8 +10,9 @@ import { orphansIn } from './processes.ts';
 import { judge, startShop } from './shop.ts';
 import { Shopper } from './shopper.ts';
 
-const BLOCK =
-  "{ const wait = new XMLHttpRequest(); wait.open('GET', '/click' + location.search.split('&')[0], false); wait.send(); }";
+/** Stops the page's thread without using the processor. */
+const block = (name) =>
+  `{ const wait = new XMLHttpRequest(); wait.open('GET', '/click?page=${name}', false); wait.send(); }`;
 
 /** Each finds its aim, and returns the strike. A strike may return what lifts the fault again. */
 const PAGE_FAULTS = {
@@ -22,11 +24,12 @@ const PAGE_FAULTS = {
     const { session, targetId } = await tab();
     return () => void session.connection.root.send('Target.closeTarget', { targetId }).catch(ignore);
   },
-  'hung page': async ({ tab, shop, shopper, plan }) => {
+  'hung page': async ({ tab, shop, plan }) => {
     const { session } = await tab();
     return () => {
-      const resume = shop.stall(shopper.page.name);
-      session.send('Runtime.evaluate', { expression: plan.spins ? 'for (;;);' : BLOCK }).catch(ignore);
+      const name = randomUUID();
+      const resume = shop.stall(name);
+      session.send('Runtime.evaluate', { expression: plan.spins ? 'for (;;);' : block(name) }).catch(ignore);
       if (plan.lasts) return undefined;
       return plan.spins ? () => session.send('Runtime.terminateExecution').catch(ignore) : resume;
     };

@@ -39,16 +39,17 @@ async function kill(child) {
 
 /** The plugin launches the browser, and talks to it over a pipe. */
 function launched(folder) {
+  const mark = `--fault-run=${folder}`;
   const current = {};
   const notice = ({ process: child }) =>
     child.once('spawn', () => {
-      if (!child.spawnargs.some((word) => word.startsWith(`--user-data-dir=${folder}`))) return;
+      if (!child.spawnargs.includes(mark)) return;
       Object.assign(current, { child, door: sideDoor(child) });
       current.door.catch(ignore);
     });
   subscribe('child_process', notice);
   return {
-    config: { target: 'launch', launchArgs: WITH_PORT },
+    config: { target: 'launch', launchArgs: [...WITH_PORT, mark] },
     connection: async () => (await current.door).connection,
     kill: () => kill(current.child),
     cut: () => void current.child.stdio[4].destroy(),

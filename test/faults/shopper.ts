@@ -68,7 +68,7 @@ export class Shopper {
       else if (code === 'TIMEOUT' && /close it/.test(message)) next = 'close';
       else next = 'snapshot';
     }
-    this.run.problems.deadEnds.push(`after ${this.fault}: ${story.join(' | ')}`);
+    this.run.problems.deadEnds.push(`after ${this.fault}: ${[...new Set(story)].slice(0, 5).join(' | ')}`);
     this.page = undefined;
   }
 

@@ -8,6 +8,7 @@ import { Serializer } from '../../src/actors/serializer.ts';
 import { abortable } from '../../src/core/async.ts';
 import { resolveConfig } from '../../src/core/config.ts';
 import { BrowserError } from '../../src/core/errors.ts';
+import { LIMITS } from '../../src/core/limits.ts';
 
 vi.mock('../../src/actors/browser-source.ts', () => ({ chooseBrowser: async (_, owner) => owner.source }));
 afterEach(() => vi.useRealTimers());
@@ -155,6 +156,16 @@ describe('calls', () => {
     await vi.advanceTimersByTimeAsync(100);
     expect(expire).toHaveBeenCalledOnce();
   });
+});
+
+test('a session takes no page past its limit, and closes a tab that was opened in the race for the last place', async () => {
+  const { open, session, log } = stage();
+  const opened = await Promise.all(Array.from({ length: LIMITS.pagesPerSession + 1 }, () => outcome(open())));
+  expect(opened.filter((code) => code !== 'ok')).toEqual(['LIMIT_EXCEEDED']);
+  expect(log).toEqual(['connect', `close tab${LIMITS.pagesPerSession + 1} on 0`]);
+  expect([await outcome(open()), session.adoptPopup('popup')]).toEqual(['LIMIT_EXCEEDED', undefined]);
+  await session.closePage(session.pages[0].pageId, callerWith());
+  expect(await outcome(open())).toBe('ok');
 });
 
 describe('starting', () => {

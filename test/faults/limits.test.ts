@@ -1,0 +1,107 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { afterAll, describe, expect, onTestFinished, test } from 'vitest';
+import { LIMITS } from '../../src/core/limits.ts';
+import { startSite } from '../support/site.ts';
+import { startTools } from '../support/tools.ts';
+import { orphansIn } from './processes.ts';
+
+const BUY = '<button id="buy" onclick="rec(location.pathname)">Buy</button>';
+const openWrites = [];
+const site = await startSite({
+  '/': `<input><button onclick="fetch('/write', { method: 'POST' })">Save</button>`,
+  '/write': ({ send }) => void openWrites.push(send),
+  '/wide': `${BUY}${`<section style="content-visibility:auto;contain-intrinsic-size:900px">${'<p><b>cell</b></p>'.repeat(100)}</section>`.repeat(1000)}`,
+  '/deep': `${BUY}<script>let at = document.body; for (let n = 0; n < 5000; n++) at = at.appendChild(document.createElement('span')); at.append('bottom');</script>`,
+  '/noisy': `<script>for (let n = 0; n < ${LIMITS.logEntries + 50}; n++) console.log('entry ' + n); console.log('x'.repeat(50000));</script>`,
+});
+afterAll(() => site.close());
+
+describe('limits', async () => {
+  const tools = await startTools({ timeoutMs: 50_000 });
+  afterAll(() => tools.stop());
+  async function open(path) {
+    const { call, end, session } = tools.newSession();
+    onTestFinished(end);
+    const { pageId } = await call('browser_open', { url: site.url(path) });
+    return { session, pageId, call: (name, input, extra) => call(`browser_${name}`, { pageId, ...input }, extra) };
+  }
+
+  test.each([
+    ['200,000 elements', '/wide'],
+    ['5,000 levels', '/deep'],
+  ])('a page of %s can be read and clicked', async (_, path) => {
+    const { call } = await open(path);
+    expect((await call('snapshot')).snapshot).toContain('button "Buy"');
+    await call('click', { ref: '#buy' });
+    await expect.poll(() => site.values(path)).toEqual([true]);
+  });
+
+  test('a full queue refuses the next call, and the calls in it still run', async () => {
+    const { call, session, pageId } = await open('/');
+    const cancel = new AbortController();
+    const waiting = call('act', { steps: [{ action: 'wait', text: 'never' }] }, { signal: cancel.signal }).catch(
+      ({ code }) => code,
+    );
+    await expect.poll(() => session.page(pageId).state.activity).toHaveProperty('running');
+    const queued = Array.from({ length: LIMITS.queuedCalls }, () => call('console'));
+    await expect(call('console')).rejects.toThrow(/^LIMIT_EXCEEDED/);
+    cancel.abort();
+    expect([await waiting, (await Promise.all(queued)).length]).toEqual(['CANCELLED', LIMITS.queuedCalls]);
+  });
+
+  test('input past a limit is refused, and the page goes on', async () => {
+    const { call } = await open('/');
+    const past = (limit) => 'a'.repeat(limit + 1);
+    for (const [name, input] of [
+      ['fill', { ref: 'input', text: past(LIMITS.textChars) }],
+      ['click', { ref: past(LIMITS.selectorChars) }],
+      ['navigate', { url: site.url(`/${past(LIMITS.urlChars)}`) }],
+      ['act', { steps: [{ action: 'type', ref: 'input', text: past(LIMITS.typedChars) }] }],
+      ['act', { steps: Array(LIMITS.steps + 1).fill({ action: 'press', key: 'a' }) }],
+    ]) {
+      await expect(call(name, input)).rejects.toThrow(/^(LIMIT_EXCEEDED|INVALID_INPUT)/);
+    }
+    expect((await call('snapshot')).snapshot).toMatch(/textbox \[ref=\w+\]$/m);
+  });
+
+  test('a log keeps its latest entries, each of a bounded size', async () => {
+    const { call } = await open('/noisy');
+    const lines = (await call('console', { limit: LIMITS.logEntries })).messages.split('\n');
+    expect(lines.join()).not.toMatch(/entry 50\b/);
+    expect(lines.at(-2)).toContain(`entry ${LIMITS.logEntries + 49}`);
+    expect(lines.at(-1).length).toBeLessThan(LIMITS.logEntryChars + 100);
+  });
+});
+
+test('an idle browser closes once nothing needs it, says so, and reopens on demand', async () => {
+  const idleTimeoutMs = 200;
+  const tools = await startTools({ idleTimeoutMs });
+  onTestFinished(() => tools.stop());
+  const { call, session } = tools;
+  const { pageId } = await call('browser_open', { url: site.url('/?cart=7') });
+  const page = session.page(pageId);
+  async function outlastsIdleTime() {
+    await sleep(idleTimeoutMs * 3);
+    expect(session.pages).toEqual([page]);
+  }
+
+  const leave = page.watch();
+  await outlastsIdleTime();
+  page.send({ type: 'human.took' });
+  leave();
+  await outlastsIdleTime();
+  page.send({ type: 'human.returned' });
+  expect((await call('browser_click', { pageId, ref: 'button' })).outcome).toBe('pending');
+  await outlastsIdleTime();
+  await call('browser_fill', { pageId, ref: 'input', text: 'a draft' });
+  openWrites.pop()();
+  await outlastsIdleTime();
+  await call('browser_navigate', { pageId, type: 'reload' });
+
+  await expect.poll(() => session.pages, { timeout: 20_000 }).toEqual([]);
+  expect(await orphansIn(tools.root)).toEqual([]);
+  await expect(call('browser_snapshot', { pageId })).rejects.toThrow(
+    `had been idle. It was at ${site.url('/?cart=7')}.`,
+  );
+  expect((await call('browser_open', { url: site.url() })).outcome).toBe('done');
+});
