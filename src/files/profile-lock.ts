@@ -61,7 +61,10 @@ export async function lockProfile(folder: string): Promise<(() => Promise<void>)
     (error: unknown) => (codeOf(error) === 'ELOCKED' ? undefined : Promise.reject(error)),
   );
   if (!release) return undefined;
-  const unlock = (): Promise<void> => rm(holderFile, { force: true }).then(() => release()).catch(ignore);
+  const unlock = (): Promise<void> =>
+    rm(holderFile, { force: true })
+      .then(() => release())
+      .catch(ignore);
   await writeFile(holderFile, `1 ${process.pid} ${hostname()}`, { mode: 0o600 }).catch(ignore);
   for (let waited = 0; await browserRunsIn(folder); waited += POLL_MS) {
     if (waited >= ORPHAN_WAIT_MS) return unlock().then(ignore);

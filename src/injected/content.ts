@@ -2,6 +2,7 @@
 import { LIMITS } from '../core/limits.ts';
 import type { Target } from '../core/steps.ts';
 import { inert } from '../core/text.ts';
+import { forgetInks, showsText } from './ink.ts';
 import { frameIdOf } from './outline.ts';
 import { isPassword } from './passwords.ts';
 import { Refusal } from './refusal.ts';
@@ -9,7 +10,7 @@ import { CELLS, type Field, isEditingHost, isField, roleOf } from './roles.ts';
 import { fieldValue } from './states.ts';
 import { resolve } from './targets.ts';
 import { allElements, childrenOf, closest, contains, parentOf } from './tree.ts';
-import { forgetInks, isConcealed, showsText } from './visibility.ts';
+import { isConcealed } from './visibility.ts';
 
 const UNDRAWN = /^(head|script|style|template|noscript|datalist|defs|title|desc|symbol|canvas|video|audio)$/;
 const KEPT = /^(h[1-6]|ul|li|blockquote|del|code)$/;

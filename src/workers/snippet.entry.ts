@@ -101,11 +101,14 @@ function deliver(id: number, message: object): void {
   else view?.transport.onmessage?.(message);
 }
 
-process.on('message', (message: ToRunner) => {
+function handle(message: ToRunner): void {
   if (message.type === 'message') deliver(message.view, message.message);
   else if (message.type === 'closed') drop(message.view);
   else (message.type === 'prepare' ? prepare(message.view) : run(message)).catch(ignore);
-});
+}
+
+// Each in a task of its own: Playwright must have acted on an answer before it sees the event that follows.
+process.on('message', (message: ToRunner) => setImmediate(handle, message));
 process.on('disconnect', () => process.exit());
 // Also gets the rejections that nobody handles.
 process.on('uncaughtException', (error) => runs.getStore()?.log.add(`Uncaught ${explain(error)}`));
