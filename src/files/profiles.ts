@@ -2,7 +2,7 @@
 import { createHash } from 'node:crypto';
 import { mkdir, mkdtemp, readdir, readFile, realpath, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
-import { basename, join, resolve } from 'node:path';
+import { basename, dirname, join, resolve } from 'node:path';
 import { z } from 'zod';
 import { ignore } from '../core/async.ts';
 import type { Config } from '../core/config.ts';
@@ -13,6 +13,7 @@ import { browserRunsIn, isAlive, lockProfile } from './profile-lock.ts';
 /** The file that marks a folder as a profile of ours. */
 export const PROFILE_RECORD = 'dsh-browser-profile.json';
 const FORMAT = 1;
+const NEVER_PRELOAD = 2;
 const TEMPORARY = /^dsh-browser-profile-(\d+)-\w{6}$/;
 const REMOVAL = { recursive: true, force: true, maxRetries: 5 };
 
@@ -57,6 +58,21 @@ function writeRecord(folder: string, workspace: string): Promise<void> {
   return writeFile(join(folder, PROFILE_RECORD), JSON.stringify({ format: FORMAT, workspace }));
 }
 
+/** Pages that the browser fetches ahead of a click would go around the network policy, and could act unasked. */
+async function forbidPreloading(folder: string): Promise<void> {
+  const file = join(folder, 'Default', 'Preferences');
+  const settings = z.looseObject({ net: z.looseObject({}).optional() });
+  const stored = await readFile(file, 'utf8')
+    .then((text) => settings.parse(JSON.parse(text)))
+    .catch(ignore);
+  if (stored?.net?.network_prediction_options === NEVER_PRELOAD) return;
+  await mkdir(dirname(file), PRIVATE_FOLDER);
+  await writeFile(
+    file,
+    JSON.stringify({ ...stored, net: { ...stored?.net, network_prediction_options: NEVER_PRELOAD } }),
+  );
+}
+
 export async function listProfiles(config: Place): Promise<StoredProfile[]> {
   const parent = profilesFolder(config);
   const found = ((await readdir(parent).catch(ignore)) ?? []).map(async (name) => {
@@ -79,7 +95,7 @@ async function removeAbandoned(): Promise<void> {
 
 async function temporaryProfile(workspace: string, problem?: string): Promise<Profile> {
   const folder = await mkdtemp(join(tmpdir(), `dsh-browser-profile-${process.pid}-`));
-  await writeRecord(folder, workspace);
+  await Promise.all([writeRecord(folder, workspace), forbidPreloading(folder)]);
   return {
     folder,
     flags: [],
@@ -103,6 +119,7 @@ async function lastingProfile(config: Place, workspace: string): Promise<Profile
     const tabRecords = (await readdir(join(folder, 'Default')).catch(ignore))?.filter((name) => /^Sessions/.test(name));
     await Promise.all((tabRecords ?? []).map((name) => rm(join(folder, 'Default', name), REMOVAL)));
     if (!record) await writeRecord(folder, workspace);
+    await forbidPreloading(folder);
   } catch (error) {
     await release();
     throw error;

@@ -64,8 +64,9 @@ function jsonable(_key: string, value: unknown): unknown {
   if (value instanceof Map) return Object.fromEntries(value);
   if (value instanceof Set) return [...value];
   if (value instanceof Promise) return '[a promise: await it]';
-  const isPlaywrights = typeof value === 'object' && value !== null && ('_connection' in value || '_frame' in value);
-  return isPlaywrights ? `[${value.constructor.name.replace(/^_|\d+$/g, '')}]` : value;
+  if (typeof value !== 'object' || value === null) return value;
+  if ('_guid' in value && '_type' in value) return `[${value._type}]`;
+  return '_frame' in value && '_selector' in value ? `[${value}]` : value;
 }
 
 /** Resolves to the JSON text of what the body returns. */

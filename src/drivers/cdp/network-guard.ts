@@ -43,7 +43,6 @@ function limitSockets(session: CdpSession, policy: NetworkPolicy): Promise<unkno
     patterns.map((urlPattern) => ({ urlPattern, offline, ...UNTHROTTLED }));
   const allowList = policy.allowed.length > 0;
   return session.send('Network.emulateNetworkConditionsByRule', {
-    offline: false,
     blockP2P: allowList,
     matchedNetworkConditions: offlineSessions.has(session)
       ? conditions([''], true)
