@@ -1,0 +1,96 @@
+// The process of a service that we start: its command line, its output and its end.
+import { type ChildProcess, spawn } from 'node:child_process';
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import which from 'which';
+import { builtFile } from '../../core/assets.ts';
+import { within } from '../../core/async.ts';
+import { type Config, ConfigSchema } from '../../core/config.ts';
+import { BrowserError } from '../../core/errors.ts';
+
+const LOG_TAIL_CHARS = 4000;
+const STOP_WAIT_MS = 10_000;
+/** Settings of the client, which the service must not inherit. Approvals are asked on our side. */
+const CLIENT_KEYS = /^(baseUrl|backend.*|toolset|disabledTools|toolPrefix|confirmOrigins|secrets|inspect)$/;
+
+/** Quotes group words. A backslash is itself, as in a Windows path. No shell is involved. */
+export function splitCommand(command: string | string[]): string[] {
+  if (Array.isArray(command)) return command;
+  const quoted = /"([^"]*)"|'([^']*)'/g;
+  if (/["']/.test(command.replace(quoted, ''))) {
+    throw new BrowserError('INVALID_CONFIG', 'backendCommand has a quote that is not closed. Give it as a list of words.');
+  }
+  return (command.match(/(?:"[^"]*"|'[^']*'|[^\s"'])+/g) ?? []).map((word) => word.replace(quoted, '$1$2'));
+}
+
+/** The program, as a path, and its arguments. */
+export function commandOf({ backendCommand }: Config, baseUrl: string): [string, ...string[]] {
+  const { protocol, hostname, port, pathname } = new URL(baseUrl);
+  if (protocol !== 'http:' || !/^(localhost|127(\.\d+){3}|\[::1\])$/.test(hostname) || pathname !== '/') {
+    throw new BrowserError('INVALID_CONFIG', `Only a service at a local http:// root can be started here, and baseUrl is ${baseUrl}.`);
+  }
+  const [program, ...args] = splitCommand(backendCommand ?? []);
+  if (!program) {
+    return [process.execPath, builtFile('cli.js'), 'serve', '--host', hostname.replace(/[[\]]/g, ''), '--port', port || '80'];
+  }
+  const path = which.sync(program, { nothrow: true });
+  if (path) return [path, ...args];
+  throw new BrowserError('INVALID_CONFIG', `backendCommand starts with ${JSON.stringify(program)}, which was not found. Install it, or give its full path.`);
+}
+
+export const runsOwnService = ({ backendCommand }: Config): boolean => splitCommand(backendCommand ?? []).length === 0;
+
+export class BackendProcess {
+  /** Resolves to how it ended. */
+  readonly exited: Promise<string>;
+  logTail = '';
+  readonly #child: ChildProcess;
+  readonly #folder: string | undefined;
+
+  constructor(config: Config, baseUrl: string, cwd: string, env: NodeJS.ProcessEnv) {
+    const [program, ...args] = commandOf(config, baseUrl);
+    const own = runsOwnService(config);
+    if (own) {
+      // In a private file, since a command line would show the token to every local user.
+      this.#folder = mkdtempSync(join(tmpdir(), 'dsh-browser-serve-'));
+      const file = join(this.#folder, 'config.json');
+      const settings = Object.entries(config).filter(([key]) => key in (ConfigSchema.dict ?? {}) && !CLIENT_KEYS.test(key));
+      writeFileSync(file, JSON.stringify(Object.fromEntries(settings)), { mode: 0o600 });
+      args.push('--config', file);
+    }
+    // Our own service ends when its IPC channel does, so it cannot outlive a host that is killed.
+    const child = spawn(program, args, {
+      cwd,
+      env: own ? { ...env, ELECTRON_RUN_AS_NODE: '1' } : env,
+      stdio: ['ignore', 'pipe', 'pipe', own ? 'ipc' : 'ignore'],
+      windowsHide: true,
+    });
+    this.#child = child;
+    for (const output of [child.stdout, child.stderr]) {
+      output?.setEncoding('utf8').on('data', (text: string) => {
+        this.logTail = (this.logTail + text).slice(-LOG_TAIL_CHARS);
+      });
+    }
+    this.exited = new Promise((resolve) => {
+      child.on('error', (error) => resolve(`could not be run (${error.message})`));
+      child.on('exit', (code, signal) => resolve(`ended with ${signal ?? `exit code ${code}`}`));
+    });
+  }
+
+  get pid(): number | undefined {
+    return this.#child.pid;
+  }
+
+  forgetSettings(): void {
+    if (this.#folder) rmSync(this.#folder, { recursive: true, force: true });
+  }
+
+  async stop(): Promise<void> {
+    // Windows has no signal that a process could answer by closing its browser.
+    if (process.platform === 'win32' && this.#child.connected) this.#child.disconnect();
+    else this.#child.kill();
+    if (!(await within(STOP_WAIT_MS, this.exited))) this.#child.kill('SIGKILL');
+    await this.exited;
+  }
+}
