@@ -23,12 +23,15 @@ export interface IndexedLine {
 }
 
 const ATTRIBUTES =
-  'title type checked name role value placeholder data-date-format alt aria-label aria-expanded data-state aria-checked readonly disabled editable selected selected-text'.split(' ');
+  'title type checked name role value placeholder data-date-format alt aria-label aria-expanded data-state aria-checked readonly disabled editable selected selected-text'.split(
+    ' ',
+  );
 
 function attributeOf(element: Element, name: string): string | false | null {
   const input = element instanceof HTMLInputElement ? element : undefined;
   if (name === 'checked') return !!input && /^(checkbox|radio)$/.test(input.type) && `${input.checked}`;
-  if (name === 'value' && isField(element)) return element.value && (isPassword(element) ? '[redacted]' : element.value);
+  if (name === 'value' && isField(element))
+    return element.value && (isPassword(element) ? '[redacted]' : element.value);
   if (name === 'disabled') return isDisabled(element) && 'true';
   if (name === 'readonly') return element.hasAttribute(name) && 'true';
   if (name === 'editable') return element instanceof HTMLElement && element.isContentEditable && 'true';
@@ -62,7 +65,10 @@ function controlOf(element: Element, detailed: boolean): Control {
 
 /** What a control shows. Its name is left to the attributes where they hold it. */
 function shownText({ element, text, words, children = [] }: Line): string {
-  if (element instanceof HTMLSelectElement) return topLines(children).map((line) => line.words).join(' ');
+  if (element instanceof HTMLSelectElement)
+    return topLines(children)
+      .map((line) => line.words)
+      .join(' ');
   if (isField(element)) return '';
   return /\[ref=\w+\](?: \[[^\]]*\])*: (.*)/.exec(text)?.[1] ?? (words === element?.ariaLabel ? '' : words);
 }
@@ -86,7 +92,8 @@ export function indexedLines(margin: number, detailed: number): { lines: Indexed
     if (!element || (CONTAINERS.has(role) && !item.text.includes(' [scroll='))) {
       return void (words && lines.push({ depth, text: words }));
     }
-    const label = isField(element) && (element.hasAttribute('aria-labelledby') || !declaredName(element)) && labelText(element);
+    const label =
+      isField(element) && (element.hasAttribute('aria-labelledby') || !declaredName(element)) && labelText(element);
     if (label) lines.push({ depth, text: label });
     lines.push({ depth, text: shownText(item), control: controlOf(element, controls++ < detailed) });
   };

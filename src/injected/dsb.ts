@@ -57,7 +57,11 @@ function facts(target: Target) {
 
 function content(target: Target, part: 'text' | 'html' | 'value'): string {
   const element = first(target);
-  return part === 'html' ? markupOf(element) : part === 'text' && !isField(element) ? textOf(element) : heldValue(element);
+  return part === 'html'
+    ? markupOf(element)
+    : part === 'text' && !isField(element)
+      ? textOf(element)
+      : heldValue(element);
 }
 
 /** The control with this role and name. Without a role, a field. A whole name beats a part of one. */
@@ -78,7 +82,11 @@ function named(role: string | undefined, name: string): Target {
   if (!ref) throw new Refusal('NOT_FOUND', `The page shows no ${what}.`);
   if (matches.length === 1) return { ref };
   const examples = matches.slice(0, 5).map(describe).join(', ');
-  throw new Refusal('INVALID_INPUT', `${what} matches ${matches.length} elements: ${examples}. Use one ref.`, 'ambiguous');
+  throw new Refusal(
+    'INVALID_INPUT',
+    `${what} matches ${matches.length} elements: ${examples}. Use one ref.`,
+    'ambiguous',
+  );
 }
 
 function formState(scope: Target | undefined, includeHidden: boolean) {
@@ -113,16 +121,30 @@ function tables(previewRows: number) {
   return queryAll('table').flatMap((table, index) => {
     if (!(table instanceof HTMLTableElement) || !isRendered(table)) return [];
     const rows = [...table.rows];
-    const preview = rows.slice(0, previewRows).map(({ cells }) => [...cells].map((cell) => inert(cell.innerText)).join(' | '));
+    const preview = rows
+      .slice(0, previewRows)
+      .map(({ cells }) => [...cells].map((cell) => inert(cell.innerText)).join(' | '));
     const cols = rows.reduce((most, { cells }) => Math.max(most, cells.length), 0);
-    return [{ index, rows: rows.length, cols, preview: clip(preview.join('\n'), 500), imageCount: table.querySelectorAll('img').length }];
+    return [
+      {
+        index,
+        rows: rows.length,
+        cols,
+        preview: clip(preview.join('\n'), 500),
+        imageCount: table.querySelectorAll('img').length,
+      },
+    ];
   });
 }
 
 /** As base64. The request is the page's own, so the network policy and CORS apply. */
 async function fetchBytes(url: string, maxBytes: number): Promise<{ base64: string; type: string }> {
   const response = await fetch(url).catch(() => undefined);
-  if (!response?.ok) throw new Refusal('NAVIGATION_FAILED', `The page could not fetch that address (${response?.status ?? 'no answer, or CORS'}).`);
+  if (!response?.ok)
+    throw new Refusal(
+      'NAVIGATION_FAILED',
+      `The page could not fetch that address (${response?.status ?? 'no answer, or CORS'}).`,
+    );
   let size = 0;
   const bounded = new TransformStream<Uint8Array, Uint8Array>({
     transform: (chunk, out) => {
@@ -159,7 +181,11 @@ export const dsbMethods = {
     const value = element.getAttribute(name);
     return value && name.toLowerCase() === 'value' && isPassword(element) ? REDACTED : value;
   },
-  dsbMetrics: () => ({ top: Math.round(scrollY), view: innerHeight, page: document.documentElement?.scrollHeight ?? 0 }),
+  dsbMetrics: () => ({
+    top: Math.round(scrollY),
+    view: innerHeight,
+    page: document.documentElement?.scrollHeight ?? 0,
+  }),
   dsbFocus: (target: Target): void => focus(resolve(target)),
   dsbFocused: (): string | undefined => focusedElement()?.localName,
   dsbReveal: (target: Target): void => first(target).scrollIntoView({ block: 'center', behavior: 'instant' }),

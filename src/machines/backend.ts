@@ -2,8 +2,7 @@ import { fromPromise, setup } from 'xstate';
 
 export type BackendEvent =
   /** A command needs the service. Unlike `start`, it does not try again after a failed start. */
-  | { type: 'needed' }
-  | { type: 'start' | 'restart' | 'process.exited' | 'dispose' };
+  { type: 'needed' } | { type: 'start' | 'restart' | 'process.exited' | 'dispose' };
 
 /** A dsb service on this machine. `halt` ends only the process that `launch` started. */
 export const backendMachine = setup({

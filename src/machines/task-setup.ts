@@ -77,7 +77,9 @@ export const taskSetup = setup({
     failed: (moment) => isCurrent(moment) && moment.event.type === 'call.finished' && !moment.event.ok,
     hasWork: ({ context }) => context.queue.length > 0,
     needsStart: ({ context: { queue, opened } }) =>
-      queue.slice(0, 1).some(({ kind }) => kind === 'start' || (opened !== 'yes' && kind !== 'close' && kind !== 'job')),
+      queue
+        .slice(0, 1)
+        .some(({ kind }) => kind === 'start' || (opened !== 'yes' && kind !== 'close' && kind !== 'job')),
     disposed: ({ context }) => context.disposed,
     hasJob: ({ context }) => context.job !== 'none',
     jobIsLost: ({ context }) => context.job === 'lost',

@@ -1,5 +1,14 @@
 import { raise } from 'xstate';
-import { admit, note, noteLostReply, permitCurrent, runNext, settleCurrent, taskSetup, withdraw } from './task-setup.ts';
+import {
+  admit,
+  note,
+  noteLostReply,
+  permitCurrent,
+  runNext,
+  settleCurrent,
+  taskSetup,
+  withdraw,
+} from './task-setup.ts';
 
 const MAX_QUEUED_CALLS = 200;
 

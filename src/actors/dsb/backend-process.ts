@@ -19,7 +19,10 @@ export function splitCommand(command: string | string[]): string[] {
   if (Array.isArray(command)) return command;
   const quoted = /"([^"]*)"|'([^']*)'/g;
   if (/["']/.test(command.replace(quoted, ''))) {
-    throw new BrowserError('INVALID_CONFIG', 'backendCommand has a quote that is not closed. Give it as a list of words.');
+    throw new BrowserError(
+      'INVALID_CONFIG',
+      'backendCommand has a quote that is not closed. Give it as a list of words.',
+    );
   }
   return (command.match(/(?:"[^"]*"|'[^']*'|[^\s"'])+/g) ?? []).map((word) => word.replace(quoted, '$1$2'));
 }
@@ -28,15 +31,29 @@ export function splitCommand(command: string | string[]): string[] {
 export function commandOf({ backendCommand }: Config, baseUrl: string): [string, ...string[]] {
   const { protocol, hostname, port, pathname } = new URL(baseUrl);
   if (protocol !== 'http:' || !/^(localhost|127(\.\d+){3}|\[::1\])$/.test(hostname) || pathname !== '/') {
-    throw new BrowserError('INVALID_CONFIG', `Only a service at a local http:// root can be started here, and baseUrl is ${baseUrl}.`);
+    throw new BrowserError(
+      'INVALID_CONFIG',
+      `Only a service at a local http:// root can be started here, and baseUrl is ${baseUrl}.`,
+    );
   }
   const [program, ...args] = splitCommand(backendCommand ?? []);
   if (!program) {
-    return [process.execPath, builtFile('cli.js'), 'serve', '--host', hostname.replace(/[[\]]/g, ''), '--port', port || '80'];
+    return [
+      process.execPath,
+      builtFile('cli.js'),
+      'serve',
+      '--host',
+      hostname.replace(/[[\]]/g, ''),
+      '--port',
+      port || '80',
+    ];
   }
   const path = which.sync(program, { nothrow: true });
   if (path) return [path, ...args];
-  throw new BrowserError('INVALID_CONFIG', `backendCommand starts with ${JSON.stringify(program)}, which was not found. Install it, or give its full path.`);
+  throw new BrowserError(
+    'INVALID_CONFIG',
+    `backendCommand starts with ${JSON.stringify(program)}, which was not found. Install it, or give its full path.`,
+  );
 }
 
 export const runsOwnService = ({ backendCommand }: Config): boolean => splitCommand(backendCommand ?? []).length === 0;
@@ -55,7 +72,9 @@ export class BackendProcess {
       // In a private file, since a command line would show the token to every local user.
       this.#folder = mkdtempSync(join(tmpdir(), 'dsh-browser-serve-'));
       const file = join(this.#folder, 'config.json');
-      const settings = Object.entries(config).filter(([key]) => key in (ConfigSchema.dict ?? {}) && !CLIENT_KEYS.test(key));
+      const settings = Object.entries(config).filter(
+        ([key]) => key in (ConfigSchema.dict ?? {}) && !CLIENT_KEYS.test(key),
+      );
       writeFileSync(file, JSON.stringify(Object.fromEntries(settings)), { mode: 0o600 });
       args.push('--config', file);
     }

@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type Actor, fromPromise, toPromise, waitFor } from 'xstate';
+import { type Actor, fromPromise, waitFor } from 'xstate';
 import { ignore, within } from '../../core/async.ts';
 import type { Caller } from '../../core/caller.ts';
 import type { Config } from '../../core/config.ts';
@@ -10,7 +10,7 @@ import { NotDelivered } from '../../drivers/service/contract.ts';
 import { dataOf } from '../../drivers/service/envelope.ts';
 import { HttpClient } from '../../drivers/service/http-client.ts';
 import { backendMachine } from '../../machines/backend.ts';
-import { onePer } from '../lifetime.ts';
+import { ended, onePer } from '../lifetime.ts';
 import type { Runtime } from '../runtime.ts';
 import { explainVerdict } from '../verdicts.ts';
 import { BackendProcess, commandOf, runsOwnService } from './backend-process.ts';
@@ -45,10 +45,9 @@ export class Backend {
       },
     });
     this.actor = runtime.start(logic, 'backend');
-    const closed = toPromise(this.actor).catch(ignore);
     runtime.onDispose(async () => {
       this.actor.send({ type: 'dispose' });
-      await closed;
+      await ended(this.actor);
     });
   }
 
@@ -96,11 +95,15 @@ export class Backend {
 
   async restart(caller: Caller): Promise<void> {
     if (!this.report.owned) {
-      throw new BrowserError('BLOCKED', 'Only a service that was started here is restarted. Use action start, or restart it yourself.');
+      throw new BrowserError(
+        'BLOCKED',
+        'Only a service that was started here is restarted. Use action start, or restart it yourself.',
+      );
     }
     const tasks = await this.#client.info('tasks', caller.signal, PROBE_MS).catch(ignore);
     const count = Number(tasks && dataOf(tasks).count);
-    if (count > 0) throw new BrowserError('BLOCKED', `The service has open tasks (${count}). Close them first, with dsb_close.`);
+    if (count > 0)
+      throw new BrowserError('BLOCKED', `The service has open tasks (${count}). Close them first, with dsb_close.`);
     await this.bringUp('restart', caller);
   }
 
@@ -119,7 +122,12 @@ export class Backend {
       const config = { ...given, token };
       signal.throwIfAborted();
       this.#client = this.#clientFor(config);
-      child = new BackendProcess(config, this.#client.baseUrl, this.#workspace, rules.secrets.withoutSecrets(process.env));
+      child = new BackendProcess(
+        config,
+        this.#client.baseUrl,
+        this.#workspace,
+        rules.secrets.withoutSecrets(process.env),
+      );
       this.#process = child;
       void child.exited.then(() => this.actor.send({ type: 'process.exited' }));
       await this.#awaitHealth(child, signal);

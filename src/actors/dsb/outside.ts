@@ -89,7 +89,10 @@ export class OutsideService implements Service {
     if (saysTaskLost(reply)) return;
     const { url } = dataOf(reply);
     if (typeof url !== 'string') {
-      throw new BrowserError('BLOCKED', 'The service did not say which page it is on, which confirmOrigins needs. Nothing was sent.');
+      throw new BrowserError(
+        'BLOCKED',
+        'The service did not say which page it is on, which confirmOrigins needs. Nothing was sent.',
+      );
     }
     const { contentBase64: _bytes, text: _typed, ...shown } = params;
     const destination = typeof params.url === 'string' ? [params.url] : [];

@@ -89,16 +89,24 @@ export class TaskJobs {
 
   async #observe({ jobId, cancel, includeResult }: JobQuery & { jobId: string }, caller: Caller): Promise<Envelope> {
     if (!this.#own.has(jobId)) {
-      throw new BrowserError('NOT_FOUND', "That job is not this session's. dsb_job without arguments lists those that are.");
+      throw new BrowserError(
+        'NOT_FOUND',
+        "That job is not this session's. dsb_job without arguments lists those that are.",
+      );
     }
     const cancelled = cancel ? await this.#task.send('cancel_job', { jobId }, caller) : undefined;
     if (cancelled?.ok && !isOver(dataOf(cancelled))) return cancelled;
     // The result is always fetched, since a step whose outcome is unknown must hold back the next action.
     // One that is too large to fetch must not hide that the job has ended.
-    const reply: Envelope = await this.#task.send('get_job', { jobId, includeResult: true }, caller).catch(async (error) => {
-      if (error instanceof NotDelivered || error?.code !== 'SERVICE_UNAVAILABLE') throw error;
-      return { ...(await this.#task.send('get_job', { jobId, includeResult: false }, caller)), resultError: messageOf(error) };
-    });
+    const reply: Envelope = await this.#task
+      .send('get_job', { jobId, includeResult: true }, caller)
+      .catch(async (error) => {
+        if (error instanceof NotDelivered || error?.code !== 'SERVICE_UNAVAILABLE') throw error;
+        return {
+          ...(await this.#task.send('get_job', { jobId, includeResult: false }, caller)),
+          resultError: messageOf(error),
+        };
+      });
     caller.signal.throwIfAborted();
     const { data: _steps, ...summary } = dataOf(reply);
     const shown = includeResult || !reply.ok ? reply : { ...reply, data: summary };
@@ -112,7 +120,10 @@ export class TaskJobs {
   async #list(caller: Caller): Promise<{ reply: Envelope; jobs: JsonObject[] }> {
     const reply = await this.#task.send('list_jobs', { limit: JOBS_LISTED }, caller);
     const id = this.#task.id;
-    return { reply, jobs: objectsOf(dataOf(reply).jobs).filter(({ browserId }) => browserId === id || browserId === `${id}`) };
+    return {
+      reply,
+      jobs: objectsOf(dataOf(reply).jobs).filter(({ browserId }) => browserId === id || browserId === `${id}`),
+    };
   }
 
   /** The newest job, if it is one whose submission went unanswered. */
@@ -124,7 +135,10 @@ export class TaskJobs {
   async #recover({ browserId, clearUnknown }: JobQuery & { jobId?: undefined }, caller: Caller): Promise<Envelope> {
     const { id } = this.#task;
     if (browserId !== undefined && browserId !== `${id}`) {
-      throw new BrowserError('INVALID_INPUT', `This session's task is ${id}, and it sees no other's jobs. Leave out browserId.`);
+      throw new BrowserError(
+        'INVALID_INPUT',
+        `This session's task is ${id}, and it sees no other's jobs. Leave out browserId.`,
+      );
     }
     const { reply, jobs } = await this.#list(caller);
     caller.signal.throwIfAborted();

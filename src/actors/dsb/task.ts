@@ -1,5 +1,5 @@
 import { randomInt } from 'node:crypto';
-import { type Actor, fromPromise, toPromise } from 'xstate';
+import { type Actor, fromPromise } from 'xstate';
 import { ignore } from '../../core/async.ts';
 import type { Caller } from '../../core/caller.ts';
 import { BrowserError } from '../../core/errors.ts';
@@ -12,9 +12,10 @@ import { isRead } from '../../drivers/service/methods.ts';
 import type { Verdict } from '../../machines/protocol.ts';
 import { taskMachine } from '../../machines/task.ts';
 import type { TaskCallKind } from '../../machines/task-setup.ts';
-import { onePer } from '../lifetime.ts';
+import { ended, onePer } from '../lifetime.ts';
 import { sessionTag } from '../page-id.ts';
 import type { Session } from '../session.ts';
+import { explainVerdict } from '../verdicts.ts';
 import { serviceOf } from './services.ts';
 import { type JobQuery, TaskJobs } from './task-jobs.ts';
 
@@ -38,10 +39,9 @@ export class Task {
       actors: { cleanUp: fromPromise(() => this.#cleanUp()) },
     });
     this.actor = runtime.start(logic, `task:${sessionTag(owner.sessionId)}`, session);
-    const closed = toPromise(this.actor).catch(ignore);
     session.onClose(async () => {
       this.actor.send({ type: 'dispose' });
-      await closed;
+      await ended(this.actor);
     });
   }
 
@@ -89,7 +89,6 @@ export class Task {
 
   /** The service keeps the deadline of each request, so waiting in the queue or for a backend does not use it up. */
   async #ask(kind: TaskCallKind, caller: Caller, work: (operation: Operation) => Promise<Envelope>): Promise<Envelope> {
-    if (this.actor.getSnapshot().status !== 'active') throw new BrowserError('SESSION_CLOSED', 'This session has ended.');
     return this.#session.runtime.calls.ask({
       caller,
       timeoutMs: Number.POSITIVE_INFINITY,
@@ -138,8 +137,10 @@ export class Task {
   }
 
   #explain(verdict: Verdict): BrowserError | undefined {
+    if (verdict === 'stopped') return explainVerdict('session-closed');
     if (verdict === 'held') return this.#jobs.refusal();
-    if (verdict === 'queue-full') return new BrowserError('LIMIT_EXCEEDED', 'Too many dsb calls are waiting. Let them finish first.');
+    if (verdict === 'queue-full')
+      return new BrowserError('LIMIT_EXCEEDED', 'Too many dsb calls are waiting. Let them finish first.');
     if (verdict !== 'unread') return undefined;
     return new BrowserError(
       'OUTCOME_UNKNOWN',

@@ -5,7 +5,10 @@ import { resolveUpload } from '../../files/uploads.ts';
 
 export function checkUploadSize(size: number, maxBytes: number): void {
   if (size <= maxBytes) return;
-  throw new BrowserError('LIMIT_EXCEEDED', `The file has ${size} bytes, over maxUploadBytes (${maxBytes}). Nothing was sent.`);
+  throw new BrowserError(
+    'LIMIT_EXCEEDED',
+    `The file has ${size} bytes, over maxUploadBytes (${maxBytes}). Nothing was sent.`,
+  );
 }
 
 /** The real path of a file inside the workspace that is small enough to send. */
@@ -15,7 +18,11 @@ export async function findUpload(path: string, workspace: string, maxBytes: numb
   return real;
 }
 
-export async function readUpload(path: string, workspace: string, maxBytes: number): Promise<{ name: string; content: Buffer }> {
+export async function readUpload(
+  path: string,
+  workspace: string,
+  maxBytes: number,
+): Promise<{ name: string; content: Buffer }> {
   const real = await findUpload(path, workspace, maxBytes);
   return { name: basename(real), content: await readFile(real) };
 }

@@ -48,7 +48,9 @@ export function parseEnvelope(bytes: Uint8Array): Envelope | string {
 }
 
 export function saysTaskLost(reply: Envelope): boolean {
-  return !reply.ok && (dataOf(reply).errorCode === 'TASK_NOT_FOUND' || JSON.stringify(reply.msg ?? "").includes(TASK_LOST));
+  return (
+    !reply.ok && (dataOf(reply).errorCode === 'TASK_NOT_FOUND' || JSON.stringify(reply.msg ?? '').includes(TASK_LOST))
+  );
 }
 
 /** Whether a failed command, or a failed step of a batch, may have taken effect. */

@@ -90,8 +90,10 @@ export class HttpClient {
     const unusable = (problem: string): BrowserError =>
       new BrowserError('SERVICE_UNAVAILABLE', `The reply of ${this.baseUrl} ${problem}.`);
     const advice = TURNED_AWAY.get(statusCode);
-    if (advice) throw new NotDelivered(`${this.baseUrl} answered HTTP ${statusCode}, and ran nothing. ${advice}`, false);
-    if (statusCode >= 300 && statusCode < 400) throw unusable(`is a redirect (HTTP ${statusCode}), which is not followed`);
+    if (advice)
+      throw new NotDelivered(`${this.baseUrl} answered HTTP ${statusCode}, and ran nothing. ${advice}`, false);
+    if (statusCode >= 300 && statusCode < 400)
+      throw unusable(`is a redirect (HTTP ${statusCode}), which is not followed`);
     if (statusCode > 400) throw unusable(`is HTTP ${statusCode}`);
     const { maxResponseBytes } = this.#options;
     const chunks: Buffer[] = [];

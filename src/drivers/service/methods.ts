@@ -43,6 +43,10 @@ export function toWireSteps(steps: BatchStep[]): JsonObject[] {
 export function fromWireSteps({ commands }: JsonObject): BatchStep[] {
   return objectsOf(commands).map(({ expect, ...named }) => {
     const [method = '', another] = Object.keys(named);
-    return { method: another ? '' : method, params: objectOf(named[method]), expect: expect ? objectOf(expect) : undefined };
+    return {
+      method: another ? '' : method,
+      params: objectOf(named[method]),
+      expect: expect ? objectOf(expect) : undefined,
+    };
   });
 }

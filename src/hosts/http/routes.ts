@@ -30,7 +30,11 @@ export interface Reply {
   body: string | Buffer;
 }
 
-const json = (envelope: Envelope, status = 200): Reply => ({ status, type: 'application/json; charset=utf-8', body: JSON.stringify(envelope) });
+const json = (envelope: Envelope, status = 200): Reply => ({
+  status,
+  type: 'application/json; charset=utf-8',
+  body: JSON.stringify(envelope),
+});
 
 export const refusal = (status: number, msg: string): Reply => json(failure(msg, {}), status);
 
@@ -49,7 +53,10 @@ async function bodyOf(request: IncomingMessage, maxBytes: number): Promise<Buffe
 }
 
 const requestShape = {
-  id: z.union([z.int(), z.string().regex(/^-?\d{1,19}$/)], 'must be a whole number, quoted if it is over 2^53').transform(String).optional(),
+  id: z
+    .union([z.int(), z.string().regex(/^-?\d{1,19}$/)], 'must be a whole number, quoted if it is over 2^53')
+    .transform(String)
+    .optional(),
   method: z.string().min(1),
   params: z.record(z.string(), z.unknown()).optional(),
   responseMode: z.string().optional(),
@@ -66,24 +73,49 @@ function parseJson(body: Buffer): unknown {
 
 async function command(body: Buffer, service: BuiltInService, caller: Caller): Promise<Envelope> {
   const request = parseJson(body);
-  if (!isObject(request) || isTooDeep(request)) throw new BrowserError('INVALID_INPUT', 'The body must be a JSON object: {id, method, params}.');
+  if (!isObject(request) || isTooDeep(request))
+    throw new BrowserError('INVALID_INPUT', 'The body must be a JSON object: {id, method, params}.');
   const { id = `${randomInt(1, 2 ** 48)}`, method, responseMode, diagnostics } = parseParams(requestShape, request);
-  return service.send({ id, method, params: objectOf(request.params) }, caller, responseMode !== 'compact' || diagnostics);
+  return service.send(
+    { id, method, params: objectOf(request.params) },
+    caller,
+    responseMode !== 'compact' || diagnostics,
+  );
 }
 
-async function stage(body: Buffer<ArrayBuffer>, type: string, named: string | null, service: BuiltInService): Promise<Envelope> {
+async function stage(
+  body: Buffer<ArrayBuffer>,
+  type: string,
+  named: string | null,
+  service: BuiltInService,
+): Promise<Envelope> {
   const multipart = /^multipart\/form-data/i.test(type);
-  const form = multipart ? await new Response(body, { headers: { 'content-type': type } }).formData().catch(ignore) : undefined;
+  const form = multipart
+    ? await new Response(body, { headers: { 'content-type': type } }).formData().catch(ignore)
+    : undefined;
   const part = form?.get('file');
   const file = part instanceof File ? part : undefined;
   const filename = named || file?.name;
-  if (!filename || (multipart && !file)) throw new BrowserError('INVALID_INPUT', 'Send the bytes with ?filename=, or as the multipart field "file".');
+  if (!filename || (multipart && !file))
+    throw new BrowserError('INVALID_INPUT', 'Send the bytes with ?filename=, or as the multipart field "file".');
   const content = file ? Buffer.from(await file.arrayBuffer()) : body;
   const path = await service.files.stage(filename, content);
-  return success({ filename: basename(path), path, relativePath: path, size: content.length, sha256: sha256(content), existed: false });
+  return success({
+    filename: basename(path),
+    path,
+    relativePath: path,
+    size: content.length,
+    sha256: sha256(content),
+    existed: false,
+  });
 }
 
-export async function answer(request: IncomingMessage, service: BuiltInService, config: Config, caller: Caller): Promise<Reply> {
+export async function answer(
+  request: IncomingMessage,
+  service: BuiltInService,
+  config: Config,
+  caller: Caller,
+): Promise<Reply> {
   const [path = '', query] = (request.url ?? '').split(/\?(.*)/s);
   if (request.method === 'GET') {
     const info = INFO_ROUTES.find((route) => path === `/playwright/${route}`);

@@ -35,7 +35,10 @@ function serviceFor(runtime: Runtime, workspace: string): BuiltInService {
   });
 }
 
-export async function serve(config: Config, options: { port?: number; host?: string; workspace?: string } = {}): Promise<Served> {
+export async function serve(
+  config: Config,
+  options: { port?: number; host?: string; workspace?: string } = {},
+): Promise<Served> {
   const { port = DEFAULT_PORT, host = '127.0.0.1', workspace = process.cwd() } = options;
   const token = config.token || randomBytes(24).toString('base64url');
   const runtime = new Runtime(config);
@@ -43,7 +46,8 @@ export async function serve(config: Config, options: { port?: number; host?: str
 
   async function replyTo(request: IncomingMessage, signal: AbortSignal): Promise<Reply> {
     const given = /^Bearer +(.+)$/i.exec(request.headers.authorization ?? '')?.[1] ?? '';
-    if (!timingSafeEqual(digest(given), digest(token))) return refusal(401, 'Send the token as Authorization: Bearer TOKEN.');
+    if (!timingSafeEqual(digest(given), digest(token)))
+      return refusal(401, 'Send the token as Authorization: Bearer TOKEN.');
     return answer(request, service, config, { signal, workspace, readOnly: false });
   }
 
@@ -51,7 +55,9 @@ export async function serve(config: Config, options: { port?: number; host?: str
     // What has not been sent to the page when the client leaves is not sent at all.
     const left = new AbortController();
     response.on('close', () => left.abort());
-    const { status, type, body } = await replyTo(request, left.signal).catch((error: unknown) => refusal(500, messageOf(error)));
+    const { status, type, body } = await replyTo(request, left.signal).catch((error: unknown) =>
+      refusal(500, messageOf(error)),
+    );
     response.writeHead(status, {
       'content-type': type,
       'content-length': Buffer.byteLength(body),
@@ -65,7 +71,11 @@ export async function serve(config: Config, options: { port?: number; host?: str
 
   const server = createServer((request, response) => void handle(request, response).catch(() => response.destroy()));
   await once(server.listen(port, host), 'listening').catch((cause: unknown) => {
-    throw new BrowserError('SERVICE_UNAVAILABLE', `Cannot listen on ${host}:${port} (${messageOf(cause)}). Choose another with --port or --host.`, { cause });
+    throw new BrowserError(
+      'SERVICE_UNAVAILABLE',
+      `Cannot listen on ${host}:${port} (${messageOf(cause)}). Choose another with --port or --host.`,
+      { cause },
+    );
   });
   server.on('error', ignore);
   const address = server.address();

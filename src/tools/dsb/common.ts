@@ -27,14 +27,20 @@ function parsedIfText(value: unknown): unknown {
   }
 }
 
-export const anyObject = z.preprocess(parsedIfText, z.record(z.string(), z.unknown()).refine((value) => !isTooDeep(value), 'is nested too deep'));
+export const anyObject = z.preprocess(
+  parsedIfText,
+  z.record(z.string(), z.unknown()).refine((value) => !isTooDeep(value), 'is nested too deep'),
+);
 
 export function checkTarget(given: { index?: number; selector?: string; frame?: string; nth?: number }): void {
   if ((given.index === undefined) === (given.selector === undefined)) {
     throw new BrowserError('INVALID_INPUT', 'Give exactly one of index and selector. Nothing was done.');
   }
   if (given.index !== undefined && (given.frame !== undefined || given.nth !== undefined)) {
-    throw new BrowserError('INVALID_INPUT', 'frame and nth go with selector: an index knows its frame. Nothing was done.');
+    throw new BrowserError(
+      'INVALID_INPUT',
+      'frame and nth go with selector: an index knows its frame. Nothing was done.',
+    );
   }
 }
 

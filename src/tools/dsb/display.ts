@@ -32,7 +32,11 @@ function shrunk(value: JsonObject, small: number, textRoom: number): JsonObject 
       Object.entries(object).flatMap(([key, inner]): [string, Json][] => {
         const isText = typeof inner === 'string' && TEXTS.test(key);
         if (sizeOf(inner) <= (isText ? Math.max(small, textRoom) : small)) return [[key, inner]];
-        if (isText) return [[key, startOf(inner, Math.max(small, textRoom))], [`${key}Truncated`, true]];
+        if (isText)
+          return [
+            [key, startOf(inner, Math.max(small, textRoom))],
+            [`${key}Truncated`, true],
+          ];
         if (key === 'data' && isObject(inner)) return [[key, shrink(inner, `${prefix}${key}.`)]];
         omitted.push(prefix + key);
         return [];
@@ -44,7 +48,10 @@ function shrunk(value: JsonObject, small: number, textRoom: number): JsonObject 
 
 /** `select` names dotted paths, which are then shown alone and whole. A failure keeps its reason. */
 export function display(value: JsonObject, maxChars: number, select?: string): string {
-  const paths = (select ?? '').split(/[,，]/).map((path) => path.trim().replace(/\[(\d+)\]/g, '.$1')).filter(Boolean);
+  const paths = (select ?? '')
+    .split(/[,，]/)
+    .map((path) => path.trim().replace(/\[(\d+)\]/g, '.$1'))
+    .filter(Boolean);
   if (paths.length > 0) {
     const shown = [...(value.ok ? [] : ['msg', 'data.errorCode']), ...paths];
     return JSON.stringify({ ok: value.ok, ...Object.fromEntries(shown.map((path) => [path, valueAt(value, path)])) });

@@ -40,7 +40,11 @@ export const pageTools = [
   dsbTool('click', {
     description: 'Click an index or a selector, once. If the outcome is unknown, call dsb_state; never just repeat.',
     effect: 'action',
-    input: { ...target, mode: optional(word(['auto', 'native', 'mouse', 'js'])), timeoutMs: optional(number(z.int().min(1).max(LIMITS.waitMs))) },
+    input: {
+      ...target,
+      mode: optional(word(['auto', 'native', 'mouse', 'js'])),
+      timeoutMs: optional(number(z.int().min(1).max(LIMITS.waitMs))),
+    },
     run(params, call) {
       checkTarget(params);
       return send(call, params.selector ? 'click_element_by_selector' : 'click_element_by_index', params);
@@ -56,10 +60,14 @@ export const pageTools = [
     },
     async run({ text, mode, ...where }, call) {
       checkTarget(where);
-      if (text !== '') return send(call, where.selector ? 'input_text_by_selector' : 'input_text', { ...where, text, mode });
+      if (text !== '')
+        return send(call, where.selector ? 'input_text_by_selector' : 'input_text', { ...where, text, mode });
       // The Java service takes an empty text for a missing one, and its clear_text has no nth.
       const { nth, selector, ...rest } = where;
-      return send(call, 'clear_text', { ...rest, selector: nth === undefined ? selector : `${selector} >> nth=${nth}` });
+      return send(call, 'clear_text', {
+        ...rest,
+        selector: nth === undefined ? selector : `${selector} >> nth=${nth}`,
+      });
     },
   }),
   dsbTool('evaluate', {
@@ -75,7 +83,8 @@ export const pageTools = [
       select,
     },
     async run({ select: _, asJob, ...params }, call) {
-      if (!params.body === !params.bodyFile) throw new BrowserError('INVALID_INPUT', 'Give exactly one of body and bodyFile. Nothing was done.');
+      if (!params.body === !params.bodyFile)
+        throw new BrowserError('INVALID_INPUT', 'Give exactly one of body and bodyFile. Nothing was done.');
       if (!asJob) return send(call, 'execute_js', params);
       const commands = toWireSteps([{ method: 'execute_js', params: toJsonObject(params) }]);
       return (await taskFor(call)).batch({ commands, stopOnError: true }, call.caller);

@@ -9,12 +9,16 @@ import { anyObject, dsbTool, pageMethod, select, taskFor } from './common.ts';
 
 const BACKEND_ACTIONS = ['status', 'inspect', 'prepare', 'start', 'update', 'restart'] as const;
 
-async function manageBackend(action: (typeof BACKEND_ACTIONS)[number], { runtime, caller }: ToolCall): Promise<Envelope> {
+async function manageBackend(
+  action: (typeof BACKEND_ACTIONS)[number],
+  { runtime, caller }: ToolCall,
+): Promise<Envelope> {
   const { config } = runtime;
   const checks = action === 'prepare' || action === 'update';
   const { backendOf, browserFor } = await import('../../actors/dsb/backend.ts');
   const backend = config.baseUrl ? backendOf(runtime) : undefined;
-  const facts = (): object => backend?.report ?? { state: 'built-in', hint: 'Without baseUrl the service is built in, and has no process.' };
+  const facts = (): object =>
+    backend?.report ?? { state: 'built-in', hint: 'Without baseUrl the service is built in, and has no process.' };
   try {
     if (action === 'start') await backend?.bringUp('start', caller);
     if (action === 'restart') await backend?.restart(caller);
@@ -36,12 +40,23 @@ export const taskTools = [
     async run(_, call) {
       const { service, id, actor } = await taskFor(call);
       const health = await service.info('health', call.caller);
-      const tasks = await service.info('tasks', call.caller).then(dataOf, (error: unknown) => toJsonObject({ probeError: toBrowserError(error).message }));
+      const tasks = await service
+        .info('tasks', call.caller)
+        .then(dataOf, (error: unknown) => toJsonObject({ probeError: toBrowserError(error).message }));
       const { count, launching, browser, probeError } = tasks;
       // Other sessions' addresses and titles are theirs.
       const own = objectsOf(tasks.tasks).filter((task) => task.id === id || task.id === `${id}`);
       const task = { id, state: actor.getSnapshot().value };
-      const data = { ...dataOf(health), health: health.data, task, tasks: own, taskCount: count, launching, browser, probeErrors: probeError && [probeError] };
+      const data = {
+        ...dataOf(health),
+        health: health.data,
+        task,
+        tasks: own,
+        taskCount: count,
+        launching,
+        browser,
+        probeErrors: probeError && [probeError],
+      };
       return { ...health, data: toJsonObject(data) };
     },
   }),
@@ -61,7 +76,9 @@ export const taskTools = [
       const reply = await service.info('methods', call.caller);
       const listed = dataOf(reply).methods;
       if (!Array.isArray(listed)) return reply;
-      const methods = listed.filter((name) => typeof name === 'string' && !MANAGING.has(name) && name.includes(filter.trim().toLowerCase()));
+      const methods = listed.filter(
+        (name) => typeof name === 'string' && !MANAGING.has(name) && name.includes(filter.trim().toLowerCase()),
+      );
       return success({ count: methods.length, methods });
     },
   }),
@@ -82,11 +99,18 @@ export const taskTools = [
       'Run commands in order, as a job; follow it with dsb_job. expect is checked after its step: {js, and one of equals, notEquals, min, max, contains, truthy}.',
     effect: 'action',
     input: {
-      commands: z.array(z.strictObject({ method: z.string(), params: optional(anyObject), expect: optional(anyObject) })).min(1).max(MAX_BATCH_STEPS),
+      commands: z
+        .array(z.strictObject({ method: z.string(), params: optional(anyObject), expect: optional(anyObject) }))
+        .min(1)
+        .max(MAX_BATCH_STEPS),
       stopOnError: optional(flag),
     },
     async run({ commands, stopOnError = true }, call) {
-      const steps = commands.map(({ method, params = {}, expect }) => ({ method: pageMethod(method), params: toJsonObject(params), expect: expect && toJsonObject(expect) }));
+      const steps = commands.map(({ method, params = {}, expect }) => ({
+        method: pageMethod(method),
+        params: toJsonObject(params),
+        expect: expect && toJsonObject(expect),
+      }));
       const stops = { stopOnError, ...(steps.some(({ expect }) => expect) && { stopOnExpectFailure: stopOnError }) };
       return (await taskFor(call)).batch({ commands: toWireSteps(steps), ...stops }, call.caller);
     },
@@ -105,9 +129,14 @@ export const taskTools = [
     },
     async run({ jobId, cancel, includeResult, browserId, clearUnknown, select }, call) {
       if (jobId ? browserId || clearUnknown : cancel) {
-        throw new BrowserError('INVALID_INPUT', 'cancel goes with jobId; browserId and clearUnknown go without it. Nothing was done.');
+        throw new BrowserError(
+          'INVALID_INPUT',
+          'cancel goes with jobId; browserId and clearUnknown go without it. Nothing was done.',
+        );
       }
-      const query = jobId ? { jobId, cancel, includeResult: includeResult ?? Boolean(select) } : { browserId, clearUnknown };
+      const query = jobId
+        ? { jobId, cancel, includeResult: includeResult ?? Boolean(select) }
+        : { browserId, clearUnknown };
       return (await taskFor(call)).job(query, call.caller);
     },
   }),

@@ -2,7 +2,14 @@ import { z } from 'zod';
 import type { Caller } from '../../../core/caller.ts';
 import { BrowserError, toBrowserError } from '../../../core/errors.ts';
 import type { JsonObject } from '../../../core/json.ts';
-import { dataOf, type Envelope, failure, saysUncertain, success, toJsonObject } from '../../../drivers/service/envelope.ts';
+import {
+  dataOf,
+  type Envelope,
+  failure,
+  saysUncertain,
+  success,
+  toJsonObject,
+} from '../../../drivers/service/envelope.ts';
 import { fromWireSteps, isRead, MAX_BATCH_STEPS } from '../../../drivers/service/methods.ts';
 import { methodNamed, runCommand } from './commands.ts';
 import { parseExpect } from './expect.ts';
@@ -11,7 +18,10 @@ import type { ServedTask } from './served-task.ts';
 import { Turn } from './turn.ts';
 
 const shape = {
-  commands: z.array(z.record(z.string(), z.record(z.string(), z.unknown()).nullable())).min(1).max(MAX_BATCH_STEPS),
+  commands: z
+    .array(z.record(z.string(), z.record(z.string(), z.unknown()).nullable()))
+    .min(1)
+    .max(MAX_BATCH_STEPS),
   stopOnError: flag.default(true),
   stopOnExpectFailure: flag.default(false),
   maxDurationMs: count.optional(),
@@ -37,7 +47,13 @@ export function parseBatch(params: JsonObject) {
 export type Batch = ReturnType<typeof parseBatch>;
 
 /** `cancelled` acts between steps. It cuts a read short, such as a wait, but never an action. */
-export async function runBatch(task: ServedTask, batch: Batch, caller: Caller, cancelled: AbortSignal, whole: boolean): Promise<Envelope> {
+export async function runBatch(
+  task: ServedTask,
+  batch: Batch,
+  caller: Caller,
+  cancelled: AbortSignal,
+  whole: boolean,
+): Promise<Envelope> {
   const end = performance.now() + (batch.maxDurationMs || Number.POSITIVE_INFINITY);
   const reader = { ...caller, signal: AbortSignal.any([caller.signal, cancelled]) };
   const results: JsonObject[] = [];
@@ -56,14 +72,17 @@ export async function runBatch(task: ServedTask, batch: Batch, caller: Caller, c
     const { ok, msg } = reply;
     const data = dataOf(reply);
     const expectResult = ok ? await step.check?.(new Turn(task, caller, whole)) : undefined;
-    const error = ok ? undefined : { code: data.errorCode, message: msg, retryable: data.retryable, retryAfterMs: data.retryAfterMs };
+    const error = ok
+      ? undefined
+      : { code: data.errorCode, message: msg, retryable: data.retryable, retryAfterMs: data.retryAfterMs };
     results.push(toJsonObject({ index, command: step.method, ok, data, msg, error, expectResult }));
     if (expectResult?.passed === false) expectFailed++;
     // Whatever stopOnError says: a later step could read the state and so unlock a repeat that nobody has looked at.
     if (saysUncertain(reply) || expectResult?.outcomeUnknown) stopReason = 'outcomeUnknown';
     else if (!ok && batch.stopOnError) stopReason = 'error';
     else if (expectResult?.passed === false && batch.stopOnExpectFailure) stopReason = 'expectFailed';
-    else if (data.actionStatus === 'pending' && !isRead(batch.steps[index + 1]?.method ?? 'wait')) stopReason = 'pending';
+    else if (data.actionStatus === 'pending' && !isRead(batch.steps[index + 1]?.method ?? 'wait'))
+      stopReason = 'pending';
     if (stopReason) break;
   }
   const failed = results.filter(({ ok }) => !ok).length;
@@ -78,6 +97,10 @@ export async function runBatch(task: ServedTask, batch: Batch, caller: Caller, c
     results,
   };
   if (failed + expectFailed === 0 && (!stopReason || stopReason === 'cancelled')) return success(summary);
-  const why = stopReason === 'pending' ? ' The last one is still unanswered: wait for its result, then send the rest.' : '';
-  return failure(`${results.length} of ${batch.steps.length} steps ran. Failed: ${failed}. Unmet expectations: ${expectFailed}.${why}`, summary);
+  const why =
+    stopReason === 'pending' ? ' The last one is still unanswered: wait for its result, then send the rest.' : '';
+  return failure(
+    `${results.length} of ${batch.steps.length} steps ran. Failed: ${failed}. Unmet expectations: ${expectFailed}.${why}`,
+    summary,
+  );
 }

@@ -15,7 +15,10 @@ export function methodNamed(name: string): Method {
   if (found) return found;
   const instead = UNSUPPORTED.get(name);
   if (instead) throw new BrowserError('UNSUPPORTED', `${name} is not supported by this service. ${instead}`);
-  throw new BrowserError('INVALID_INPUT', `There is no method ${JSON.stringify(clip(name, 60))} here. list_methods has the names.`);
+  throw new BrowserError(
+    'INVALID_INPUT',
+    `There is no method ${JSON.stringify(clip(name, 60))} here. list_methods has the names.`,
+  );
 }
 
 /** Never rejects: a failure is an envelope. */

@@ -25,7 +25,12 @@ export class ServiceFiles {
     this.#runtime = runtime;
   }
 
-  async save(taskId: TaskId, kind: string, extension: string, content: string | Uint8Array): Promise<{ path: string; url: string; size: number }> {
+  async save(
+    taskId: TaskId,
+    kind: string,
+    extension: string,
+    content: string | Uint8Array,
+  ): Promise<{ path: string; url: string; size: number }> {
     const path = await this.#runtime.artifacts.save(kind, extension, content);
     const url = `/data/${taskId}/${basename(path)}`;
     this.#saved.set(url, path);

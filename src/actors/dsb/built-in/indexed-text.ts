@@ -13,7 +13,15 @@ const FRAME_LIMIT_MS = 5000;
 const MAX_INDENT = 6;
 const MAX_LABEL_CHARS = 160;
 const MAX_VALUE_CHARS = 2000;
-const ESCAPES: Record<string, string> = { '&': '&amp;', "'": '&#39;', '<': '&lt;', '>': '&gt;', '\r': '\\r', '\n': '\\n', '\t': '\\t' };
+const ESCAPES: Record<string, string> = {
+  '&': '&amp;',
+  "'": '&#39;',
+  '<': '&lt;',
+  '>': '&gt;',
+  '\r': '\\r',
+  '\n': '\\n',
+  '\t': '\\t',
+};
 
 interface Scope {
   /** Pixels beyond the viewport, or -1 for the whole page. */
@@ -43,8 +51,11 @@ async function readFrame(page: CdpPage, { frame, world }: Place, scope: Scope): 
   const inner = children.map(async (child): Promise<Part[]> => {
     const { world: its } = child;
     if (!its) return [{ frame: child, lines: [], readError: 'it has not loaded' }];
-    if (!scope.allFrames && its.origin !== world.origin && !child.url.startsWith('about:')) return [{ frame: child, lines: [], skipped: true }];
-    const parts = (await reader.responds(its)) && (await within(FRAME_LIMIT_MS, readFrame(page, { frame: child, world: its }, scope).catch(ignore)));
+    if (!scope.allFrames && its.origin !== world.origin && !child.url.startsWith('about:'))
+      return [{ frame: child, lines: [], skipped: true }];
+    const parts =
+      (await reader.responds(its)) &&
+      (await within(FRAME_LIMIT_MS, readFrame(page, { frame: child, world: its }, scope).catch(ignore)));
     return parts || [{ frame: child, lines: [], readError: 'it does not respond' }];
   });
   return [{ frame, lines: lines.filter(({ text, control }) => text || control) }, ...(await Promise.all(inner)).flat()];
@@ -73,7 +84,17 @@ export async function readIndexed(visit: Visit, tab: Tab, scope: Scope) {
   const described = parts.map(({ frame, lines, readError }) => {
     const frameIndex = page.frames.all.indexOf(frame);
     const elements = lines.flatMap(({ control, text }) =>
-      control?.ref ? [{ index: tab.indexOf(control.ref), tag: control.tag, text, ...control.details, frameIndex: frameIndex || undefined }] : [],
+      control?.ref
+        ? [
+            {
+              index: tab.indexOf(control.ref),
+              tag: control.tag,
+              text,
+              ...control.details,
+              frameIndex: frameIndex || undefined,
+            },
+          ]
+        : [],
     );
     const indices = elements.map(({ index }) => index).sort((a, b) => a - b);
     const indexRange = indices.length > 0 ? `${indices[0]}..${indices.at(-1)}` : undefined;
@@ -86,7 +107,13 @@ export async function readIndexed(visit: Visit, tab: Tab, scope: Scope) {
       readError && `(not read: ${readError})`,
     ];
     const header = parts.length > 1 ? [`--- ${facts.filter(Boolean).join(' ')} ---`] : [];
-    return { frame, readError, elements, indexRange, printed: [...header, ...lines.map((line) => printLine(line, tab, redact))] };
+    return {
+      frame,
+      readError,
+      elements,
+      indexRange,
+      printed: [...header, ...lines.map((line) => printLine(line, tab, redact))],
+    };
   });
   return {
     text: redact(described.flatMap(({ printed }) => printed).join('\n')),

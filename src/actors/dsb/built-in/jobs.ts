@@ -23,7 +23,8 @@ interface Job {
 }
 
 function describe({ jobId, task, steps, startedAt, cancel, result }: Job): object {
-  const ending = result && dataOf(result.reply).stopReason === 'cancelled' ? 'cancelled' : result?.reply.ok ? 'done' : 'failed';
+  const ending =
+    result && dataOf(result.reply).stopReason === 'cancelled' ? 'cancelled' : result?.reply.ok ? 'done' : 'failed';
   return {
     jobId,
     method: 'commands',
@@ -47,7 +48,8 @@ export class Jobs {
     const batch = parseBatch(params);
     const all = [...this.#jobs.values()];
     const running = all.find((job) => job.task === task && !job.result);
-    if (running) throw new BrowserError('JOB_RUNNING', `The job ${running.jobId} of this task is still running. No step ran.`);
+    if (running)
+      throw new BrowserError('JOB_RUNNING', `The job ${running.jobId} of this task is still running. No step ran.`);
     const [cancel, kill] = [new AbortController(), new AbortController()];
     if (!batch.async) return runBatch(task, batch, caller, cancel.signal, whole);
     const startedAt = Date.now();
@@ -56,7 +58,15 @@ export class Jobs {
       .then((reply) => {
         job.result = { reply, finishedAt: Date.now() };
       });
-    const job: Job = { jobId: `job-${startedAt}-${++this.#made}`, task, steps: batch.steps.length, startedAt, cancel, kill, ended };
+    const job: Job = {
+      jobId: `job-${startedAt}-${++this.#made}`,
+      task,
+      steps: batch.steps.length,
+      startedAt,
+      cancel,
+      kill,
+      ended,
+    };
     this.#jobs.set(job.jobId, job);
     const oldest = all.find(({ result }) => result);
     if (oldest && this.#jobs.size > JOBS_KEPT) this.#jobs.delete(oldest.jobId);
@@ -66,7 +76,7 @@ export class Jobs {
   get(params: JsonObject): Envelope {
     const job = this.#find(params);
     const { includeResult } = parseParams({ includeResult: flag.default(true) }, params);
-    const { ok, msg, data } = (includeResult && job.result?.reply) || {};
+    const { ok, msg, data }: JsonObject = (includeResult && job.result?.reply) || {};
     return success({ ...describe(job), ok, msg, data });
   }
 
@@ -92,6 +102,9 @@ export class Jobs {
   #find(params: JsonObject): Job {
     const job = this.#jobs.get(parseParams({ jobId: z.string() }, params).jobId);
     if (job) return job;
-    throw new BrowserError('INVALID_INPUT', `There is no such job. The latest ${JOBS_KEPT} are kept, until the service stops.`);
+    throw new BrowserError(
+      'INVALID_INPUT',
+      `There is no such job. The latest ${JOBS_KEPT} are kept, until the service stops.`,
+    );
   }
 }

@@ -20,7 +20,10 @@ export class Routes {
     if (this.#intercepted.has(page)) return;
     this.#intercepted.add(page);
     const { connection } = page.session;
-    const { sessionId } = await connection.root.send('Target.attachToTarget', { targetId: page.targetId, flatten: true });
+    const { sessionId } = await connection.root.send('Target.attachToTarget', {
+      targetId: page.targetId,
+      flatten: true,
+    });
     const session = connection.session(sessionId);
     page.session.onEnd(() => void connection.root.send('Target.detachFromTarget', { sessionId }).catch(ignore));
     session.on('Fetch.requestPaused', (event) => void this.#answer(session, event).catch(ignore));

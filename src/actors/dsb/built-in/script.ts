@@ -55,7 +55,9 @@ async function evaluate({ pageContext }: Frame, expression: string, timeout: num
     });
     const { exception, text } = exceptionDetails ?? {};
     if (exceptionDetails) return { thrown: clip(exception?.description ?? `${exception?.value ?? text}`, 2000) };
-    return isTooDeep(result.value) ? { lost: 'it is nested too deep' } : { value: result.value ?? result.unserializableValue ?? null };
+    return isTooDeep(result.value)
+      ? { lost: 'it is nested too deep' }
+      : { value: result.value ?? result.unserializableValue ?? null };
   } catch (error) {
     if (!(error instanceof ProtocolError)) throw error;
     if (/terminated/i.test(error.message)) throw new BrowserError('TIMEOUT', 'The script was stopped at the deadline.');
@@ -71,8 +73,12 @@ interface Run {
   until?: { ms: number; passes(value: Json): boolean };
 }
 
-export async function runScript(turn: Turn, { body, frame: named, extraMs = 0, until }: Run): Promise<{ value: Json; frameUrl: string; done: Done }> {
-  if (body.length > LIMITS.codeChars) throw new BrowserError('LIMIT_EXCEEDED', `A script may have ${LIMITS.codeChars} characters.`);
+export async function runScript(
+  turn: Turn,
+  { body, frame: named, extraMs = 0, until }: Run,
+): Promise<{ value: Json; frameUrl: string; done: Done }> {
+  if (body.length > LIMITS.codeChars)
+    throw new BrowserError('LIMIT_EXCEEDED', `A script may have ${LIMITS.codeChars} characters.`);
   const expression = toExpression(body);
   const terms = { extraMs: extraMs + (until?.ms ?? 0) };
   let evaluation: Promise<Evaluated> = Promise.resolve({ lost: 'it did not start' });
@@ -102,6 +108,10 @@ export async function runScript(turn: Turn, { body, frame: named, extraMs = 0, u
   const result = evaluated ?? (await turn.visit((visit) => visit.answer(evaluation), terms).catch(ignore));
   if (!result) throw new BrowserError('OUTCOME_UNKNOWN', 'The script began, but its end was not seen. Read the state.');
   if ('value' in result) return { value: result.value, frameUrl, done };
-  if ('thrown' in result) throw new BrowserError('SCRIPT_ERROR', `The script threw, and what it did before stays done. ${result.thrown}`);
-  throw new BrowserError('SCRIPT_ERROR', `The script ran, but its result could not be taken: ${result.lost}. Return plain JSON, before any navigation.`);
+  if ('thrown' in result)
+    throw new BrowserError('SCRIPT_ERROR', `The script threw, and what it did before stays done. ${result.thrown}`);
+  throw new BrowserError(
+    'SCRIPT_ERROR',
+    `The script ran, but its result could not be taken: ${result.lost}. Return plain JSON, before any navigation.`,
+  );
 }

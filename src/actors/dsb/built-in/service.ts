@@ -1,8 +1,8 @@
 import type { Caller } from '../../../core/caller.ts';
 import type { JsonObject } from '../../../core/json.ts';
+import { LIMITS } from '../../../core/limits.ts';
 import type { Command, InfoRoute, Service, TaskId } from '../../../drivers/service/contract.ts';
 import { type Envelope, failure, success, TASK_LOST } from '../../../drivers/service/envelope.ts';
-import { LIMITS } from '../../../core/limits.ts';
 import type { Runtime } from '../../runtime.ts';
 import type { Session } from '../../session.ts';
 import { runCommand } from './commands.ts';
@@ -46,7 +46,14 @@ export class BuiltInService implements Service {
     const browser = { type: 'chromium', headless: config.headless };
     if (route === 'health') return success({ name: SERVICE_NAME, implementation: 'dsh-browser-actors' });
     if (route === 'methods') return success({ count: METHOD_NAMES.length, methods: METHOD_NAMES });
-    if (route === 'config') return success({ engine: 'chromium', ...browser, isolated: config.isolated, dataDir: artifacts.folder, capture: false });
+    if (route === 'config')
+      return success({
+        engine: 'chromium',
+        ...browser,
+        isolated: config.isolated,
+        dataDir: artifacts.folder,
+        capture: false,
+      });
     const tasks = [...this.#tasks.values()].map(({ id, current, tabs }) => ({
       id: `${id}`,
       url: current?.page.url,
@@ -70,7 +77,11 @@ export class BuiltInService implements Service {
     if (method === 'get_job') return this.#jobs.get(params);
     if (method === 'cancel_job') return this.#jobs.cancel(params);
     const task = this.#tasks.get(id);
-    if (!task) return failure(`There is no task ${id}. Start it first. (${TASK_LOST})`, { errorCode: 'TASK_NOT_FOUND', retryable: false });
+    if (!task)
+      return failure(`There is no task ${id}. Start it first. (${TASK_LOST})`, {
+        errorCode: 'TASK_NOT_FOUND',
+        retryable: false,
+      });
     if (method === 'close') return this.#close(task, caller);
     if (method === 'commands') return this.#jobs.submit(task, params, caller, whole);
     return runCommand(task, { method, params }, caller, whole);
@@ -78,9 +89,13 @@ export class BuiltInService implements Service {
 
   /** Starts the browser, so that its absence is told now. The first tab opens with the first command. */
   async #start(id: TaskId, { browser }: JsonObject, caller: Caller): Promise<Envelope> {
-    if (this.#tasks.has(id)) return failure(`The task ${id} is already running.`, { errorCode: 'TASK_ALREADY_EXISTS', retryable: false });
+    if (this.#tasks.has(id))
+      return failure(`The task ${id} is already running.`, { errorCode: 'TASK_ALREADY_EXISTS', retryable: false });
     if (this.#tasks.size >= LIMITS.pagesPerSession) {
-      return failure(`${this.#tasks.size} tasks are open. Close some first.`, { errorCode: 'ACTION_FAILED', retryable: false });
+      return failure(`${this.#tasks.size} tasks are open. Close some first.`, {
+        errorCode: 'ACTION_FAILED',
+        retryable: false,
+      });
     }
     const task = new ServedTask(id, this.#sessions.open(), this.files);
     this.#tasks.set(id, task);

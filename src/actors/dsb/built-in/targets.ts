@@ -12,7 +12,8 @@ import { count, text } from './method.ts';
 import type { Tab } from './tab.ts';
 import type { Turn } from './turn.ts';
 
-const PLAYWRIGHT_ONLY = />>|:(?:has-text|text(?:-is|-matches)?|nth-match|near|above|below|left-of|right-of)\(|:visible\b/;
+const PLAYWRIGHT_ONLY =
+  />>|:(?:has-text|text(?:-is|-matches)?|nth-match|near|above|below|left-of|right-of)\(|:visible\b/;
 
 export const selector = z.string().trim().min(1).max(LIMITS.selectorChars);
 export const frame = text.optional();
@@ -30,12 +31,18 @@ export interface Named {
 export function frameOf({ frames }: CdpPage, wanted: string | undefined): Frame {
   if (!wanted) return frames.main;
   const { all } = frames;
-  const exact = /^\d+$/.test(wanted) ? all.filter((_, at) => at === Number(wanted)) : all.filter(({ name }) => name === wanted);
-  const partial = /^\d+$/.test(wanted) ? [] : all.filter(({ url, name }) => url.includes(wanted) || name.includes(wanted));
+  const exact = /^\d+$/.test(wanted)
+    ? all.filter((_, at) => at === Number(wanted))
+    : all.filter(({ name }) => name === wanted);
+  const partial = /^\d+$/.test(wanted)
+    ? []
+    : all.filter(({ url, name }) => url.includes(wanted) || name.includes(wanted));
   const [only, another] = exact.length > 0 ? exact : partial;
   if (only && !another) return only;
   const problem = `${only ? 'Several frames match' : 'No frame matches'} ${JSON.stringify(wanted)}. Take a number from list_frames.`;
-  throw only ? new BrowserError('INVALID_INPUT', problem, { obstacle: 'ambiguous' }) : new BrowserError('NOT_FOUND', problem);
+  throw only
+    ? new BrowserError('INVALID_INPUT', problem, { obstacle: 'ambiguous' })
+    : new BrowserError('NOT_FOUND', problem);
 }
 
 export function selectorTarget(page: CdpPage, named: Named & { selector: string }): SelectorTarget {
@@ -44,12 +51,19 @@ export function selectorTarget(page: CdpPage, named: Named & { selector: string 
   const foreign = (/^(text|xpath)=|^\(*\/\//.test(unquoted) ? / (>>) / : PLAYWRIGHT_ONLY).exec(unquoted)?.[0];
   if (foreign) {
     const name = foreign.trim().replace('(', '()');
-    throw new BrowserError('INVALID_INPUT', `Selectors with ${name} are not supported. Use CSS, text= or xpath=, with >> nth=N at the end if need be.`);
+    throw new BrowserError(
+      'INVALID_INPUT',
+      `Selectors with ${name} are not supported. Use CSS, text= or xpath=, with >> nth=N at the end if need be.`,
+    );
   }
   if (parsed.nth !== undefined && named.nth !== undefined) {
     throw new BrowserError('INVALID_INPUT', 'Give nth once: as a parameter, or in the selector.');
   }
-  return { selector: parsed.selector, nth: parsed.nth ?? named.nth, frameId: named.frame ? frameOf(page, named.frame).id : undefined };
+  return {
+    selector: parsed.selector,
+    nth: parsed.nth ?? named.nth,
+    frameId: named.frame ? frameOf(page, named.frame).id : undefined,
+  };
 }
 
 export function targetOf({ page }: Visit, tab: Tab, named: Named): Target {
@@ -64,7 +78,11 @@ export function scopeOf({ page }: Visit, { selector, frame, nth }: Named): Selec
   return selector || frame ? selectorTarget(page, { selector: selector ?? ':root', frame, nth }) : undefined;
 }
 
-export function readElement<T>(turn: Turn, named: Named, read: (world: World, target: Target) => Promise<T>): Promise<T> {
+export function readElement<T>(
+  turn: Turn,
+  named: Named,
+  read: (world: World, target: Target) => Promise<T>,
+): Promise<T> {
   return turn.read(async (visit, tab) => {
     const target = targetOf(visit, tab, named);
     return read((await visit.locate(target)).world, target);

@@ -91,7 +91,10 @@ export class Turn {
           const value = await visit.read(async () => check(visit, tab));
           if (value !== undefined) return value;
           if (performance.now() >= end) throw new BrowserError('TIMEOUT', `After ${ms} ms, ${unmet}.`);
-          await visit.until(() => false, Math.min(end - performance.now(), Math.max(POLL_MS, performance.now() - began)));
+          await visit.until(
+            () => false,
+            Math.min(end - performance.now(), Math.max(POLL_MS, performance.now() - began)),
+          );
         }
       },
       { extraMs: ms },
@@ -122,7 +125,10 @@ export class Turn {
     if (this.#tab) return this.#tab;
     const { current, intended } = this.task;
     if (kind === 'action' && intended && intended !== current) {
-      throw new BrowserError('PAGE_CLOSED', 'The current tab has closed, so nothing was sent. Read the state to go on with another.');
+      throw new BrowserError(
+        'PAGE_CLOSED',
+        'The current tab has closed, so nothing was sent. Read the state to go on with another.',
+      );
     }
     this.#tab = current ?? (await this.task.openTab('about:blank', this.caller)).tab;
     this.task.select(this.#tab);
@@ -151,7 +157,11 @@ export class Turn {
       try {
         answers.push(await answer(!this.task.dismissesDialogs));
       } catch (error) {
-        if (hasCode(error, 'BLOCKED')) answers.push({ ...(await answer(false)), notes: ['The dialog was dismissed, since accepting it was not approved.'] });
+        if (hasCode(error, 'BLOCKED'))
+          answers.push({
+            ...(await answer(false)),
+            notes: ['The dialog was dismissed, since accepting it was not approved.'],
+          });
         else if (!hasCode(error, 'NO_DIALOG')) throw error;
       }
     }

@@ -26,7 +26,11 @@ async function click(turn: Turn, find: Find, { timeoutMs, follows, button, doubl
     async (visit, tab) => {
       const target = await find(visit, tab);
       const { world } = await visit.enter(target);
-      const reads = Promise.all([world.call('dsbFacts', target), world.call('dsbContent', target, 'text'), 'selector' in target ? countOf(visit, { ...target, nth: undefined }) : undefined]);
+      const reads = Promise.all([
+        world.call('dsbFacts', target),
+        world.call('dsbContent', target, 'text'),
+        'selector' in target ? countOf(visit, { ...target, nth: undefined }) : undefined,
+      ]);
       const [{ tag }, text, matched] = await visit.answer(reads);
       found = { tag, text: clip(visit.page.setting.rules.secrets.redact(text.trim()), 200), matched };
       return [{ action: 'click', target, button, double, modifiers: tab.modifiers }];
@@ -47,7 +51,8 @@ export function inPage(name: string, target: Target | undefined, act: (visit: Vi
     visit.beginInput(target && label, name);
     await visit.answer(act(visit)).catch((error: unknown) => {
       // The page has said that it did nothing.
-      if (error instanceof BrowserError && /^(NOT_ACTIONABLE|NOT_FOUND|UNSUPPORTED|VALUE_REJECTED)$/.test(error.code)) visit.operation.endInput();
+      if (error instanceof BrowserError && /^(NOT_ACTIONABLE|NOT_FOUND|UNSUPPORTED|VALUE_REJECTED)$/.test(error.code))
+        visit.operation.endInput();
       throw error;
     });
   }
@@ -56,11 +61,16 @@ export function inPage(name: string, target: Target | undefined, act: (visit: Vi
 
 const checkMethod = (checked: boolean) =>
   method({ ...byEither, ...manner }, async (params, turn) =>
-    receiptOf(await turn.act((visit, tab) => [{ action: 'check', target: targetOf(visit, tab, params), checked }]), turn),
+    receiptOf(
+      await turn.act((visit, tab) => [{ action: 'check', target: targetOf(visit, tab, params), checked }]),
+      turn,
+    ),
   );
 
 export const clickMethods = {
-  click_element_by_index: method({ index: count, ...manner }, (params, turn) => click(turn, (_, tab) => tab.targetAt(params.index), params)),
+  click_element_by_index: method({ index: count, ...manner }, (params, turn) =>
+    click(turn, (_, tab) => tab.targetAt(params.index), params),
+  ),
   click_element_by_selector: method({ ...bySelector, ...manner }, (params, turn) =>
     click(turn, (visit, tab) => targetOf(visit, tab, params), { ...params, follows: true }),
   ),
@@ -68,7 +78,14 @@ export const clickMethods = {
     click(turn, () => ({ selector: `text=${params.text}`, nth: params.nth }), params),
   ),
   click_element_by_role: method({ role: filled, name: text.default(''), ...manner }, (params, turn) =>
-    click(turn, async (visit) => visit.answer((await visit.enter(undefined)).world.call('dsbNamed', params.role.trim().toLowerCase(), params.name)), params),
+    click(
+      turn,
+      async (visit) =>
+        visit.answer(
+          (await visit.enter(undefined)).world.call('dsbNamed', params.role.trim().toLowerCase(), params.name),
+        ),
+      params,
+    ),
   ),
   double_click_element_by_index: method({ index: count, ...manner }, (params, turn) =>
     click(turn, (_, tab) => tab.targetAt(params.index), { ...params, double: true }),
@@ -90,22 +107,34 @@ export const clickMethods = {
   focus_element_by_index: method(byEither, async (params, turn) => {
     const done = await turn.act((visit, tab) => {
       const target = targetOf(visit, tab, params);
-      return [inPage('focus an element', target, async () => (await visit.locate(target)).world.call('dsbFocus', target))];
+      return [
+        inPage('focus an element', target, async () => (await visit.locate(target)).world.call('dsbFocus', target)),
+      ];
     });
     return receiptOf(done, turn);
   }),
   drag_element_by_index: method({ index: count, targetIndex: count }, async ({ index, targetIndex }, turn) =>
-    receiptOf(await turn.act((_, tab) => [{ action: 'drag', target: tab.targetAt(index), to: tab.targetAt(targetIndex) }]), turn),
+    receiptOf(
+      await turn.act((_, tab) => [{ action: 'drag', target: tab.targetAt(index), to: tab.targetAt(targetIndex) }]),
+      turn,
+    ),
   ),
-  scroll: method({ numPages: number(z.number().min(0).max(1000)), down: flag.default(false), index: count.optional() }, async ({ numPages, down, index }, turn) => {
-    const done = await turn.act(async (visit, tab) => {
-      const target = index === undefined ? undefined : tab.targetAt(index);
-      const { world } = await visit.enter(target);
-      const height = await visit.answer(target ? world.call('dsbFacts', target).then(({ box }) => box.height) : world.call('dsbMetrics').then(({ view }) => view));
-      return [{ action: 'scroll', target, dy: Math.round(height * numPages) * (down ? 1 : -1) }];
-    });
-    return receiptOf(done, turn);
-  }),
+  scroll: method(
+    { numPages: number(z.number().min(0).max(1000)), down: flag.default(false), index: count.optional() },
+    async ({ numPages, down, index }, turn) => {
+      const done = await turn.act(async (visit, tab) => {
+        const target = index === undefined ? undefined : tab.targetAt(index);
+        const { world } = await visit.enter(target);
+        const height = await visit.answer(
+          target
+            ? world.call('dsbFacts', target).then(({ box }) => box.height)
+            : world.call('dsbMetrics').then(({ view }) => view),
+        );
+        return [{ action: 'scroll', target, dy: Math.round(height * numPages) * (down ? 1 : -1) }];
+      });
+      return receiptOf(done, turn);
+    },
+  ),
   scroll_to_text: method({ text: filled }, ({ text }, turn) =>
     turn.read(async (visit) => {
       const target = { selector: `text=${text}` };

@@ -25,58 +25,111 @@ export async function visibleText(visit: Visit, named: Named): Promise<string> {
   return visit.page.setting.rules.secrets.redact(whole);
 }
 
-const htmlOf = (turn: Turn, named: Named): Promise<string> => turn.visit((visit) => visibleHtml(visit, scopeOf(visit, named) ?? 'all'));
+const htmlOf = (turn: Turn, named: Named): Promise<string> =>
+  turn.visit((visit) => visibleHtml(visit, scopeOf(visit, named) ?? 'all'));
 
 async function markdownOf(turn: Turn, named: Named): Promise<{ markdown: string; links: object[] }> {
   const markdown = await inWorker('markdown', await htmlOf(turn, named), turn.caller.signal);
   const plain = (escaped = ''): string => escaped.replace(/\\(.)/g, '$1');
-  const links = [...markdown.matchAll(LINK)].slice(0, MAX_LINKS).map(([, text, href]) => ({ text: plain(text), href: plain(href) }));
+  const links = [...markdown.matchAll(LINK)]
+    .slice(0, MAX_LINKS)
+    .map(([, text, href]) => ({ text: plain(text), href: plain(href) }));
   return { markdown, links };
 }
 
 export const contentMethods = {
-  extract_markdown: method({ ...part, includeLinks: flag.default(false), maxChars: count.default(MAX_CHARS) }, async (params, turn) => {
-    const { markdown, links } = await markdownOf(turn, params);
-    const { text, ...extent } = bounded(markdown, params.maxChars);
-    const { url, title } = turn.tab?.page ?? {};
-    return { markdown: text, ...extent, source: params.selector ?? 'body', url, title, links: params.includeLinks ? links : undefined };
-  }),
-  extract_structured_data: method({ query: text.optional(), extractLinks: flag.default(false) }, async ({ query, extractLinks }, turn) => {
-    const { markdown, links } = await markdownOf(turn, {});
-    return { query, ...bounded(markdown.replace(LINK, '$1'), MAX_CHARS), limit: MAX_CHARS, links: extractLinks ? links : undefined };
-  }),
+  extract_markdown: method(
+    { ...part, includeLinks: flag.default(false), maxChars: count.default(MAX_CHARS) },
+    async (params, turn) => {
+      const { markdown, links } = await markdownOf(turn, params);
+      const { text, ...extent } = bounded(markdown, params.maxChars);
+      const { url, title } = turn.tab?.page ?? {};
+      return {
+        markdown: text,
+        ...extent,
+        source: params.selector ?? 'body',
+        url,
+        title,
+        links: params.includeLinks ? links : undefined,
+      };
+    },
+  ),
+  extract_structured_data: method(
+    { query: text.optional(), extractLinks: flag.default(false) },
+    async ({ query, extractLinks }, turn) => {
+      const { markdown, links } = await markdownOf(turn, {});
+      return {
+        query,
+        ...bounded(markdown.replace(LINK, '$1'), MAX_CHARS),
+        limit: MAX_CHARS,
+        links: extractLinks ? links : undefined,
+      };
+    },
+  ),
   list_tables: method({ frame }, (params, turn) =>
     turn.read(async (visit) => {
       const { world } = await visit.locate(scopeOf(visit, params));
-      const tables = (await world.call('dsbTables', PREVIEW_ROWS)).map((table) => ({ ...table, selector: `table >> nth=${table.index}` }));
+      const tables = (await world.call('dsbTables', PREVIEW_ROWS)).map((table) => ({
+        ...table,
+        selector: `table >> nth=${table.index}`,
+      }));
       return { count: tables.length, tables };
     }),
   ),
   find_text: method(
-    { ...part, text: filled, regex: flag.default(false), contextChars: number(z.int().min(0).max(2000)).default(80), maxMatches: number(z.int().min(0).max(1000)).default(20) },
+    {
+      ...part,
+      text: filled,
+      regex: flag.default(false),
+      contextChars: number(z.int().min(0).max(2000)).default(80),
+      maxMatches: number(z.int().min(0).max(1000)).default(20),
+    },
     async (params, turn) => {
       const { contextChars, maxMatches } = params;
       const whole = await turn.read((visit) => visibleText(visit, params));
       const pattern = params.regex ? params.text : params.text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
-      const found = await findMatches({ pattern, flags: 'm', texts: [whole], limit: MAX_MATCHES_COUNTED }, turn.caller.signal);
+      const found = await findMatches(
+        { pattern, flags: 'm', texts: [whole], limit: MAX_MATCHES_COUNTED },
+        turn.caller.signal,
+      );
       let [line, counted] = [1, 0];
       const matches = found.slice(0, maxMatches).map(({ index, match }) => {
         line += whole.slice(counted, index).split('\n').length - 1;
         counted = index;
         const end = index + match.length;
-        return { index, line, match, before: whole.slice(Math.max(0, index - contextChars), index), after: whole.slice(end, end + contextChars) };
+        return {
+          index,
+          line,
+          match,
+          before: whole.slice(Math.max(0, index - contextChars), index),
+          after: whole.slice(end, end + contextChars),
+        };
       });
       return { matchCount: found.length, returned: matches.length, truncated: matches.length < found.length, matches };
     },
   ),
   execute_js: method(
-    { body: filled.optional(), bodyFile: filled.optional(), vars: z.record(z.string(), z.json()).optional(), frame, timeoutMs: milliseconds.optional() },
+    {
+      body: filled.optional(),
+      bodyFile: filled.optional(),
+      vars: z.record(z.string(), z.json()).optional(),
+      frame,
+      timeoutMs: milliseconds.optional(),
+    },
     async ({ body, bodyFile, vars, frame, timeoutMs }, turn) => {
       if (!body === !bodyFile) throw new BrowserError('INVALID_INPUT', 'Give exactly one of body and bodyFile.');
-      const source = body ?? (await readUpload(bodyFile ?? '', turn.caller.workspace, LIMITS.codeChars * 4)).content.toString();
-      const { value, frameUrl, done } = await runScript(turn, { body: withVars(source, vars), frame, extraMs: timeoutMs });
+      const source =
+        body ?? (await readUpload(bodyFile ?? '', turn.caller.workspace, LIMITS.codeChars * 4)).content.toString();
+      const { value, frameUrl, done } = await runScript(turn, {
+        body: withVars(source, vars),
+        frame,
+        extraMs: timeoutMs,
+      });
       if (JSON.stringify(value).length > turn.config.maxResponseBytes) {
-        throw new BrowserError('LIMIT_EXCEEDED', 'The script ran, but its result is over maxResponseBytes. Return less.');
+        throw new BrowserError(
+          'LIMIT_EXCEEDED',
+          'The script ran, but its result is over maxResponseBytes. Return less.',
+        );
       }
       const actionStatus = done.outcome === 'pending' ? done.outcome : undefined;
       return { result: value, awaited: true, frameUrl, actionStatus, dialog: done.dialog, ...newsOf(done, turn) };

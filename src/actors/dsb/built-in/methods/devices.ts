@@ -17,7 +17,11 @@ const BUTTON_BITS: Record<MouseButton, number> = { left: 1, right: 2, middle: 4 
 const point = { x: number(), y: number() };
 
 /** Raw input may land in any frame that is shown, so approval covers them all. */
-async function raw(turn: Turn, name: string, send: (visit: Visit, tab: Tab, begin: () => void) => Promise<void>): Promise<object> {
+async function raw(
+  turn: Turn,
+  name: string,
+  send: (visit: Visit, tab: Tab, begin: () => void) => Promise<void>,
+): Promise<object> {
   const done = await turn.act((_, tab) => [
     {
       action: 'custom',
@@ -33,11 +37,17 @@ async function raw(turn: Turn, name: string, send: (visit: Visit, tab: Tab, begi
   return receiptOf(done, turn);
 }
 
-function rawMouse(turn: Turn, name: string, eventFor: (tab: Tab) => Omit<Protocol.Input.DispatchMouseEventRequest, 'x' | 'y'>): Promise<object> {
+function rawMouse(
+  turn: Turn,
+  name: string,
+  eventFor: (tab: Tab) => Omit<Protocol.Input.DispatchMouseEventRequest, 'x' | 'y'>,
+): Promise<object> {
   return raw(turn, name, (visit, tab, begin) => {
     begin();
     const event = eventFor(tab);
-    return visit.answer(mouse(visit, { ...event, ...tab.pointer, buttons: tab.buttons, modifiers: modifierBits(tab.modifiers) }));
+    return visit.answer(
+      mouse(visit, { ...event, ...tab.pointer, buttons: tab.buttons, modifiers: modifierBits(tab.modifiers) }),
+    );
   });
 }
 
@@ -58,8 +68,13 @@ const keyMethod = (direction: 'down' | 'up') =>
         begin();
         for (const key of direction === 'down' ? names : names.toReversed()) {
           const modifier = parseModifier(key);
-          tab.modifiers = [...tab.modifiers.filter((held) => held !== modifier), ...(modifier && direction === 'down' ? [modifier] : [])];
-          await visit.answer(visit.page.session.send('Input.dispatchKeyEvent', keyEvent(direction, { key, modifiers: tab.modifiers })));
+          tab.modifiers = [
+            ...tab.modifiers.filter((held) => held !== modifier),
+            ...(modifier && direction === 'down' ? [modifier] : []),
+          ];
+          await visit.answer(
+            visit.page.session.send('Input.dispatchKeyEvent', keyEvent(direction, { key, modifiers: tab.modifiers })),
+          );
         }
       }),
     );
@@ -82,7 +97,9 @@ export const deviceMethods = {
     const done = await turn.act(async (visit, tab) => {
       focused = await visit.answer((await visit.enter(undefined)).world.call('dsbFocused'));
       if (!chord) return [{ action: 'type', text: keys }];
-      return [{ action: 'press', chord: { ...chord, modifiers: [...new Set([...tab.modifiers, ...chord.modifiers])] } }];
+      return [
+        { action: 'press', chord: { ...chord, modifiers: [...new Set([...tab.modifiers, ...chord.modifiers])] } },
+      ];
     });
     return { ...receiptOf(done, turn), mode: chord ? 'press' : 'type', focused };
   }),

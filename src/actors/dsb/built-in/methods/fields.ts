@@ -14,18 +14,29 @@ import { byEither, bySelector, type Named, targetOf } from '../targets.ts';
 import type { Turn } from '../turn.ts';
 
 const entry = { text, mode: z.enum(['auto', 'native', 'type', 'js']).optional() };
-export const typed = filled.refine((value) => value.length <= LIMITS.typedChars, `may have ${LIMITS.typedChars} characters`);
+export const typed = filled.refine(
+  (value) => value.length <= LIMITS.typedChars,
+  `may have ${LIMITS.typedChars} characters`,
+);
 
 const fillStep = (target: Target, text: string): Step => ({ action: 'fill', target, value: { text } });
 
-async function input(turn: Turn, { text, mode }: { text: string; mode?: string }, find: (visit: Visit, tab: Tab) => Promise<Target> | Target): Promise<object> {
+async function input(
+  turn: Turn,
+  { text, mode }: { text: string; mode?: string },
+  find: (visit: Visit, tab: Tab) => Promise<Target> | Target,
+): Promise<object> {
   // A line break that is typed is Enter, which would send the form.
   const byKeys = mode === 'type' && text !== '' && text.length <= LIMITS.typedChars && !/[\r\n]/.test(text);
   const done = await turn.act(async (visit, tab) => {
     const target = await find(visit, tab);
     return byKeys ? [fillStep(target, ''), { action: 'type', target, text }] : [fillStep(target, text)];
   });
-  return { ...receiptOf(done, turn), mode: byKeys ? 'type' : 'native', committed: done.steps?.length === (byKeys ? 2 : 1) };
+  return {
+    ...receiptOf(done, turn),
+    mode: byKeys ? 'type' : 'native',
+    committed: done.steps?.length === (byKeys ? 2 : 1),
+  };
 }
 
 const inputAt = (params: Named & { text: string; mode?: string }, turn: Turn): Promise<object> =>
@@ -45,7 +56,9 @@ async function fileFrom({ path, contentBase64, filename, url }: Source, turn: Tu
     if (url) {
       const address = parseUrl(url);
       session.runtime.rules.network.checkNavigation(address);
-      const { base64 } = await turn.read(async (visit) => (await visit.main()).world.call('dsbFetch', address, turn.config.maxUploadBytes));
+      const { base64 } = await turn.read(async (visit) =>
+        (await visit.main()).world.call('dsbFetch', address, turn.config.maxUploadBytes),
+      );
       return files.stage(filename ?? new URL(address).pathname, Buffer.from(base64, 'base64'));
     }
     const base64 = contentBase64?.replace(/^data:[^,]*;base64,/, '') ?? '';
@@ -59,19 +72,37 @@ export const fieldMethods = {
   input_text: method({ ...byEither, ...entry }, inputAt),
   input_text_by_selector: method({ ...bySelector, ...entry }, inputAt),
   input_text_by_label: method({ label: filled, ...entry }, (params, turn) =>
-    input(turn, params, async (visit) => visit.answer((await visit.enter(undefined)).world.call('dsbNamed', undefined, params.label))),
+    input(turn, params, async (visit) =>
+      visit.answer((await visit.enter(undefined)).world.call('dsbNamed', undefined, params.label)),
+    ),
   ),
-  clear_text: method(byEither, async (params, turn) => ({ ...(await inputAt({ ...params, text: '' }, turn)), value: '' })),
+  clear_text: method(byEither, async (params, turn) => ({
+    ...(await inputAt({ ...params, text: '' }, turn)),
+    value: '',
+  })),
   select_dropdown_option: method({ ...byEither, text }, inputAt),
   type_text: method({ ...byEither, text: typed }, async (params, turn) =>
-    receiptOf(await turn.act((visit, tab) => [{ action: 'type', target: targetOf(visit, tab, params), text: params.text }]), turn),
+    receiptOf(
+      await turn.act((visit, tab) => [{ action: 'type', target: targetOf(visit, tab, params), text: params.text }]),
+      turn,
+    ),
   ),
   upload_file: method(
-    { ...byEither, path: filled.optional(), contentBase64: z.string().optional(), filename: filled.optional(), url: filled.optional(), timeoutMs: milliseconds.optional() },
+    {
+      ...byEither,
+      path: filled.optional(),
+      contentBase64: z.string().optional(),
+      filename: filled.optional(),
+      url: filled.optional(),
+      timeoutMs: milliseconds.optional(),
+    },
     async (params, turn) => {
       const path = await fileFrom(params, turn);
       const { size } = await stat(path);
-      const done = await turn.act((visit, tab) => [{ action: 'upload', target: targetOf(visit, tab, params), paths: [path] }], { extraMs: params.timeoutMs });
+      const done = await turn.act(
+        (visit, tab) => [{ action: 'upload', target: targetOf(visit, tab, params), paths: [path] }],
+        { extraMs: params.timeoutMs },
+      );
       return { ...receiptOf(done, turn), filename: basename(path), size, filesLength: 1 };
     },
   ),

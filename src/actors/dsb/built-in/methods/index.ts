@@ -34,7 +34,16 @@ export const METHODS: ReadonlyMap<string, Method> = new Map(
   }),
 );
 
-const SERVICE_METHODS = ['start', 'close', 'commands', 'get_job', 'cancel_job', 'list_jobs', 'list_tasks', 'get_config'];
+const SERVICE_METHODS = [
+  'start',
+  'close',
+  'commands',
+  'get_job',
+  'cancel_job',
+  'list_jobs',
+  'list_tasks',
+  'get_config',
+];
 
 export const METHOD_NAMES: string[] = [...METHODS.keys(), ...SERVICE_METHODS].sort();
 

@@ -23,7 +23,9 @@ interface Query {
 function matching({ network }: CdpPage, { filter = '', resourceType, since = 0 }: Query): Exchange[] {
   return network.exchanges.filter(
     ({ url, type, startedAt }) =>
-      matchesUrl(displayUrl(url), filter) && (!resourceType || type.toLowerCase() === resourceType.toLowerCase()) && performance.timeOrigin + startedAt >= since,
+      matchesUrl(displayUrl(url), filter) &&
+      (!resourceType || type.toLowerCase() === resourceType.toLowerCase()) &&
+      performance.timeOrigin + startedAt >= since,
   );
 }
 
@@ -31,7 +33,10 @@ function summaryOf({ id, method, url, type, status, error }: Exchange): object {
   return { requestId: `${id}`, method, url: displayUrl(url), resourceType: type.toLowerCase(), status, failure: error };
 }
 
-export function requestsOf(page: CdpPage, query: Query): { count: number; total: number; inflight: number; requests: object[] } {
+export function requestsOf(
+  page: CdpPage,
+  query: Query,
+): { count: number; total: number; inflight: number; requests: object[] } {
   const all = matching(page, query);
   const requests = all.slice(-Math.min(query.limit || MAX_REQUESTS, MAX_REQUESTS)).map((exchange) => ({
     ...summaryOf(exchange),
@@ -41,40 +46,65 @@ export function requestsOf(page: CdpPage, query: Query): { count: number; total:
 }
 
 async function withBody(page: CdpPage, exchange: Exchange, limit: number): Promise<object> {
-  const whole = await responseBody(exchange);
+  const body = await responseBody(exchange, page.network);
+  const whole = body && 'text' in body ? body.text : undefined;
   const { text, length, truncated } = bounded(maskBody(page.setting.rules.secrets.redact(whole ?? '')), limit);
   const ageMs = Math.round(performance.now() - (exchange.endedAt ?? exchange.startedAt));
-  return { ...summaryOf(exchange), bodyAvailable: whole !== undefined, body: text, bodyLength: length, truncated, ageMs };
+  return {
+    ...summaryOf(exchange),
+    bodyAvailable: whole !== undefined,
+    bodyMissing: body && 'missing' in body ? body.missing : undefined,
+    body: text,
+    bodyLength: length,
+    truncated,
+    ageMs,
+  };
 }
 
 export const networkMethods = {
-  get_requests: method({ filter: text.optional(), resourceType: text.optional(), limit: count.optional(), since: count.optional() }, (query, turn) =>
-    turn.visit(({ page }) => requestsOf(page, query), { kind: 'log' }),
+  get_requests: method(
+    { filter: text.optional(), resourceType: text.optional(), limit: count.optional(), since: count.optional() },
+    (query, turn) => turn.visit(({ page }) => requestsOf(page, query), { kind: 'log' }),
   ),
-  get_response_body: method({ filter: text.optional(), index: number(z.int()).default(-1), requestId: text.optional(), maxChars }, (params, turn) =>
-    turn.read(({ page }) => {
-      const answered = matching(page, params).filter(({ status }) => status !== undefined);
-      const exchange = params.requestId ? answered.find(({ id }) => `${id}` === params.requestId) : answered.at(params.index);
-      if (!exchange) throw new BrowserError('INVALID_INPUT', 'No such response is on record. get_requests lists them.');
-      return withBody(page, exchange, params.maxChars);
-    }),
+  get_response_body: method(
+    { filter: text.optional(), index: number(z.int()).default(-1), requestId: text.optional(), maxChars },
+    (params, turn) =>
+      turn.read(({ page }) => {
+        const answered = matching(page, params).filter(({ status }) => status !== undefined);
+        const exchange = params.requestId
+          ? answered.find(({ id }) => `${id}` === params.requestId)
+          : answered.at(params.index);
+        if (!exchange)
+          throw new BrowserError('INVALID_INPUT', 'No such response is on record. get_requests lists them.');
+        return withBody(page, exchange, params.maxChars);
+      }),
   ),
-  wait_for_response: method({ urlPattern: filled, lookBackSeconds: seconds.default(10_000), maxChars, timeoutSeconds }, (params, turn) => {
-    const began = performance.now();
-    return turn.poll(params.timeoutSeconds, `no response matches ${JSON.stringify(params.urlPattern)}`, async ({ page }) => {
-      // While a newer request is open, an older answer is not the one that is meant.
-      const latest = matching(page, { filter: params.urlPattern }).at(-1);
-      if (latest?.endedAt === undefined || latest.endedAt < began - params.lookBackSeconds) return undefined;
-      return { ...(await withBody(page, latest, params.maxChars)), fromLookBack: latest.endedAt < began };
-    });
-  }),
+  wait_for_response: method(
+    { urlPattern: filled, lookBackSeconds: seconds.default(10_000), maxChars, timeoutSeconds },
+    (params, turn) => {
+      const began = performance.now();
+      return turn.poll(
+        params.timeoutSeconds,
+        `no response matches ${JSON.stringify(params.urlPattern)}`,
+        async ({ page }) => {
+          // While a newer request is open, an older answer is not the one that is meant.
+          const latest = matching(page, { filter: params.urlPattern }).at(-1);
+          if (latest?.endedAt === undefined || latest.endedAt < began - params.lookBackSeconds) return undefined;
+          return { ...(await withBody(page, latest, params.maxChars)), fromLookBack: latest.endedAt < began };
+        },
+      );
+    },
+  ),
   route: method(
     {
       urlPattern: filled,
       action: z.enum(['abort', 'mock']).optional(),
       body: text.optional(),
       status: number(z.int().min(200).max(599)).default(200),
-      contentType: z.string().regex(/^[ -~]+$/).default('application/json'),
+      contentType: z
+        .string()
+        .regex(/^[ -~]+$/)
+        .default('application/json'),
     },
     async ({ urlPattern, body, action = body === undefined ? 'abort' : 'mock', status, contentType }, turn) => {
       const { task, config } = turn;
@@ -83,7 +113,10 @@ export const networkMethods = {
         throw new BrowserError('BLOCKED', 'With confirmOrigins, a request may be aborted but not mocked.');
       }
       task.routes.byPattern.delete(urlPattern);
-      task.routes.byPattern.set(urlPattern, action === 'mock' ? { mock: { status, contentType, body: body ?? '' } } : {});
+      task.routes.byPattern.set(
+        urlPattern,
+        action === 'mock' ? { mock: { status, contentType, body: body ?? '' } } : {},
+      );
       await turn.applyToTask('routes', (page) => task.routes.intercept(page));
       return { urlPattern, action };
     },

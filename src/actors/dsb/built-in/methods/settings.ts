@@ -28,14 +28,17 @@ async function cookiesAt(page: CdpPage, url: string | undefined): Promise<Protoc
 }
 
 function asRefusal(error: unknown): never {
-  throw error instanceof ProtocolError ? new BrowserError('VALUE_REJECTED', `The browser refused it: ${error.message}.`) : error;
+  throw error instanceof ProtocolError
+    ? new BrowserError('VALUE_REJECTED', `The browser refused it: ${error.message}.`)
+    : error;
 }
 
 async function change(turn: Turn, name: string, act: (visit: Visit) => Promise<unknown>): Promise<void> {
   await turn.act(() => [inPage(name, undefined, (visit) => act(visit).catch(asRefusal))]);
 }
 
-const store = async (visit: Visit, entry?: [string, string]): Promise<void> => (await visit.main()).world.call('dsbStore', entry);
+const store = async (visit: Visit, entry?: [string, string]): Promise<void> =>
+  (await visit.main()).world.call('dsbStore', entry);
 
 async function emulate(settings: Omit<StepOf<'emulate'>, 'action'>, turn: Turn): Promise<object> {
   await turn.act(() => [{ action: 'emulate', ...settings }]);
@@ -54,9 +57,18 @@ export const settingMethods = {
   get_cookies: method({ url: text.optional() }, ({ url }, turn) =>
     turn.read(async ({ page }) => {
       // The site keeps these from scripts because they are the login itself.
-      const cookies = (await cookiesAt(page, url)).map(({ name, value, domain, path, expires, httpOnly, secure, sameSite }) => ({
-        name, value: httpOnly ? '[redacted]' : value, domain, path, expires, httpOnly, secure, sameSite,
-      }));
+      const cookies = (await cookiesAt(page, url)).map(
+        ({ name, value, domain, path, expires, httpOnly, secure, sameSite }) => ({
+          name,
+          value: httpOnly ? '[redacted]' : value,
+          domain,
+          path,
+          expires,
+          httpOnly,
+          secure,
+          sameSite,
+        }),
+      );
       return { count: cookies.length, cookies };
     }),
   ),
@@ -102,16 +114,23 @@ export const settingMethods = {
     await turn.applyToTask('headers', ({ session }) => session.send('Network.setExtraHTTPHeaders', { headers }));
     return { count: Object.keys(headers).length };
   }),
-  set_geolocation: method({ latitude: number(z.number().min(-90).max(90)), longitude: number(z.number().min(-180).max(180)) }, async (position, turn) => {
-    await turn.applyToTask('geolocation', async ({ session, habitat, targetId }) => {
-      await session.send('Emulation.setGeolocationOverride', { ...position, accuracy: 1 });
-      // In the person's own browser, the permission is theirs to give.
-      if (!habitat.ours) return;
-      const { root } = session.connection;
-      const { browserContextId } = (await root.send('Target.getTargetInfo', { targetId })).targetInfo;
-      const context = turn.config.isolated ? { browserContextId } : {};
-      await root.send('Browser.setPermission', { permission: { name: 'geolocation' }, setting: 'granted', ...context });
-    });
-    return position;
-  }),
+  set_geolocation: method(
+    { latitude: number(z.number().min(-90).max(90)), longitude: number(z.number().min(-180).max(180)) },
+    async (position, turn) => {
+      await turn.applyToTask('geolocation', async ({ session, habitat, targetId }) => {
+        await session.send('Emulation.setGeolocationOverride', { ...position, accuracy: 1 });
+        // In the person's own browser, the permission is theirs to give.
+        if (!habitat.ours) return;
+        const { root } = session.connection;
+        const { browserContextId } = (await root.send('Target.getTargetInfo', { targetId })).targetInfo;
+        const context = turn.config.isolated ? { browserContextId } : {};
+        await root.send('Browser.setPermission', {
+          permission: { name: 'geolocation' },
+          setting: 'granted',
+          ...context,
+        });
+      });
+      return position;
+    },
+  ),
 };

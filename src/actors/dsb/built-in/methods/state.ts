@@ -45,10 +45,16 @@ export const stateMethods = {
           tab.text = text;
           const tabs = tabsOf(task);
           const summary = [
-            ...tabs.map(({ index, title, url }) => `Browser tab: ${index + 1}, Title: ${JSON.stringify(title)}, URL: ${JSON.stringify(url)}.`),
+            ...tabs.map(
+              ({ index, title, url }) =>
+                `Browser tab: ${index + 1}, Title: ${JSON.stringify(title)}, URL: ${JSON.stringify(url)}.`,
+            ),
             `current tab is: ${tabs.findIndex(({ current }) => current) + 1}`,
           ].join('\n');
-          const saved = text.length > config.maxTextChars / 2 ? await task.files.save(task.id, 'state', 'txt', `${summary}\n\n${text}`) : undefined;
+          const saved =
+            text.length > config.maxTextChars / 2
+              ? await task.files.save(task.id, 'state', 'txt', `${summary}\n\n${text}`)
+              : undefined;
           return {
             ...(whole && { url: page.url, title: page.title, browser_state: summary }),
             tabs,
@@ -58,9 +64,15 @@ export const stateMethods = {
             viewport_height: view,
             page_height: height,
             elementCount: elements.length,
-            ...(includeElements && { elements: elements.slice(0, maxElements), elementsTruncated: elements.length > maxElements }),
+            ...(includeElements && {
+              elements: elements.slice(0, maxElements),
+              elementsTruncated: elements.length > maxElements,
+            }),
             ...(includeFrames && { frames, frameCount: frames.length }),
-            frameHint: skippedFrames > 0 ? `Frames of other origins were left out (${skippedFrames}). Pass includeFrames: true.` : undefined,
+            frameHint:
+              skippedFrames > 0
+                ? `Frames of other origins were left out (${skippedFrames}). Pass includeFrames: true.`
+                : undefined,
             indicesUsable: true,
             snapshotConsistent: true,
             pageAppearsBlank: text === '',
@@ -81,7 +93,11 @@ export const stateMethods = {
   get_interactive_map: method({}, (_, turn) =>
     turn.read(async (visit, tab) => {
       const { elements } = await readIndexed(visit, tab, { margin: -1, maxElements: MAX_ELEMENTS, allFrames: true });
-      return { elements: elements.slice(0, MAX_ELEMENTS), elementCount: elements.length, elementsTruncated: elements.length > MAX_ELEMENTS };
+      return {
+        elements: elements.slice(0, MAX_ELEMENTS),
+        elementCount: elements.length,
+        elementsTruncated: elements.length > MAX_ELEMENTS,
+      };
     }),
   ),
   diff_dom_text: method({ viewportExpansion, highlight }, ({ viewportExpansion: margin }, turn) =>
@@ -103,13 +119,16 @@ export const stateMethods = {
   get_page_snapshot: method(
     { includeConsole: flag.default(false), includeRequests: flag.default(false), requestFilter: text.optional() },
     ({ includeConsole, includeRequests, requestFilter }, turn) =>
-      turn.visit(({ page }) => ({
-        ...(turn.whole && { url: page.url, title: page.title }),
-        tabs: tabsOf(turn.task),
-        dialog: turn.task.lastDialog,
-        loading: page.loader.pending !== undefined || !page.loader.loaded,
-        ...(includeConsole && consoleOf(page)),
-        ...(includeRequests && { requests: requestsOf(page, { filter: requestFilter }).requests }),
-      }), { kind: 'log' }),
+      turn.visit(
+        ({ page }) => ({
+          ...(turn.whole && { url: page.url, title: page.title }),
+          tabs: tabsOf(turn.task),
+          dialog: turn.task.lastDialog,
+          loading: page.loader.pending !== undefined || !page.loader.loaded,
+          ...(includeConsole && consoleOf(page)),
+          ...(includeRequests && { requests: requestsOf(page, { filter: requestFilter }).requests }),
+        }),
+        { kind: 'log' },
+      ),
   ),
 };

@@ -1,16 +1,25 @@
 // Navigation and tabs.
-import { requireCdp } from '../../../../drivers/cdp/page.ts';
+
 import { BrowserError } from '../../../../core/errors.ts';
 import type { StepOf } from '../../../../core/steps.ts';
 import { matchesUrl, parseUrl } from '../../../../core/urls.ts';
+import { requireCdp } from '../../../../drivers/cdp/page.ts';
 import { count, filled, method, milliseconds, text } from '../method.ts';
 import { newsOf } from '../receipt.ts';
 import type { ServedTask } from '../served-task.ts';
 import type { Tab } from '../tab.ts';
 import type { Turn } from '../turn.ts';
 
-export function tabsOf({ tabs, current }: ServedTask): { index: number; url: string; title: string; current: boolean }[] {
-  return tabs.map((tab, index) => ({ index, url: tab.page.url || 'about:blank', title: tab.page.title, current: tab === current }));
+export function tabsOf({
+  tabs,
+  current,
+}: ServedTask): { index: number; url: string; title: string; current: boolean }[] {
+  return tabs.map((tab, index) => ({
+    index,
+    url: tab.page.url || 'about:blank',
+    title: tab.page.title,
+    current: tab === current,
+  }));
 }
 
 function tabAt(task: ServedTask, pageIndex: number | undefined): Tab {
@@ -19,13 +28,20 @@ function tabAt(task: ServedTask, pageIndex: number | undefined): Tab {
   throw new BrowserError('INVALID_INPUT', `There is no such tab. This task has ${task.tabs.length}, counted from 0.`);
 }
 
-const placeOf = (task: ServedTask, tab: Tab): object => ({ pageIndex: task.tabs.indexOf(tab), url: tab.page.url, title: tab.page.title });
+const placeOf = (task: ServedTask, tab: Tab): object => ({
+  pageIndex: task.tabs.indexOf(tab),
+  url: tab.page.url,
+  title: tab.page.title,
+});
 
 /** Without `to`, it only reports where the tab has arrived. */
 async function travel(turn: Turn, to: StepOf<'navigate'>['to'] | undefined, extraMs?: number): Promise<object> {
   const done = await turn.act(() => (to ? [{ action: 'navigate', to }] : []), { kind: 'navigation', extraMs });
   const { status, url, title, outcome, dialog } = done;
-  const pending = outcome === 'pending' && { actionStatus: outcome, hint: 'The server has not answered yet. get_browser_state waits for it.' };
+  const pending = outcome === 'pending' && {
+    actionStatus: outcome,
+    hint: 'The server has not answered yet. get_browser_state waits for it.',
+  };
   return { status, url, title, dialog, ...pending, ...newsOf({ ...done, requests: undefined }, turn) };
 }
 
@@ -37,7 +53,9 @@ async function goTo(turn: Turn, address: string, inNewTab: boolean, extraMs?: nu
   return travel(turn, loaded ? undefined : { url }, extraMs);
 }
 
-const goToUrl = method({ url: filled, timeoutMs: milliseconds.optional() }, ({ url, timeoutMs }, turn) => goTo(turn, url, false, timeoutMs));
+const goToUrl = method({ url: filled, timeoutMs: milliseconds.optional() }, ({ url, timeoutMs }, turn) =>
+  goTo(turn, url, false, timeoutMs),
+);
 
 function select(task: ServedTask, tab: Tab): object {
   task.select(tab);
@@ -61,13 +79,16 @@ export const tabMethods = {
   get_tabs: method({}, (_, { task }) => ({ tabs: tabsOf(task) })),
   new_tab: method({ url: text.optional() }, async ({ url }, turn) => {
     const arrival = await goTo(turn, url || 'about:blank', true);
-    return { ...arrival, pageIndex: turn.task.tabs.findIndex((tab) => tab === turn.tab) };
+    return { ...arrival, pageIndex: turn.tab && turn.task.tabs.indexOf(turn.tab) };
   }),
   switch_tab: method({ pageIndex: count }, ({ pageIndex }, { task }) => select(task, tabAt(task, pageIndex))),
   switch_tab_by_url: method({ url: filled }, ({ url }, { task }) => {
     const [only, another] = task.tabs.filter(({ page }) => matchesUrl(page.url, url));
     if (only && !another) return select(task, only);
-    throw new BrowserError('INVALID_INPUT', `${only ? 'Several tabs have' : 'No tab has'} that address. Use switch_tab with an index from get_tabs.`);
+    throw new BrowserError(
+      'INVALID_INPUT',
+      `${only ? 'Several tabs have' : 'No tab has'} that address. Use switch_tab with an index from get_tabs.`,
+    );
   }),
   close_tab: method({ pageIndex: count }, async ({ pageIndex }, { task, caller }) => {
     await task.closeTabs([tabAt(task, pageIndex)], caller);

@@ -65,57 +65,88 @@ export const waitMethods = {
     await sleep(ms, undefined, { signal }).catch(() => Promise.reject(explainVerdict('aborted')));
     return { waitedMs: ms };
   }),
-  wait_for_text: method({ text: filled, timeoutSeconds }, ({ text, timeoutSeconds: ms }, turn) => timed(waitUntil(turn, { text }, ms))),
-  wait_for_url: method({ url: filled, timeoutSeconds }, ({ url, timeoutSeconds: ms }, turn) => timed(waitUntil(turn, { url }, ms))),
+  wait_for_text: method({ text: filled, timeoutSeconds }, ({ text, timeoutSeconds: ms }, turn) =>
+    timed(waitUntil(turn, { text }, ms)),
+  ),
+  wait_for_url: method({ url: filled, timeoutSeconds }, ({ url, timeoutSeconds: ms }, turn) =>
+    timed(waitUntil(turn, { url }, ms)),
+  ),
   wait_for_element: method({ ...bySelector, timeoutSeconds }, (params, turn) =>
     timed(
-      turn.poll(params.timeoutSeconds, `nothing that matches ${JSON.stringify(params.selector)} is shown`, async (visit) =>
-        (await isShown(visit, params)) ? { found: true } : undefined,
+      turn.poll(
+        params.timeoutSeconds,
+        `nothing that matches ${JSON.stringify(params.selector)} is shown`,
+        async (visit) => ((await isShown(visit, params)) ? { found: true } : undefined),
       ),
     ),
   ),
-  wait_for_load: method({ state: z.enum(['load', 'domcontentloaded', 'networkidle']).default('load'), timeoutSeconds }, ({ state, timeoutSeconds: ms }, turn) => {
-    const traffic = steadiness(NETWORK_QUIET_MS);
-    return turn.poll(ms, `the page has not reached ${state}`, ({ page }) => {
-      const { pending, parsed, loaded } = page.loader;
-      const quiet = state !== 'networkidle' || (traffic.holds(trafficOf(page)) && inflightOf(page) === 0);
-      return !pending && (state === 'domcontentloaded' ? parsed : loaded) && quiet ? { state } : undefined;
-    });
-  }),
-  wait_for_function: method({ expression: filled, timeoutSeconds }, async ({ expression, timeoutSeconds: ms }, turn) => {
-    const { value } = await runScript(turn, { body: expression, until: { ms, passes: Boolean } });
-    if (!value) throw new BrowserError('TIMEOUT', `After ${ms} ms, the expression is still ${JSON.stringify(value)}.`);
-    return { result: value };
-  }),
-  wait_for_count: method({ ...bySelector, min: count.optional(), max: count.optional(), equals: count.optional(), timeoutSeconds }, (params, turn) => {
-    const { equals, min = equals, max = equals } = params;
-    if (min === undefined && max === undefined) throw new BrowserError('INVALID_INPUT', 'Give min, max or equals.');
-    return timed(
-      turn.poll(params.timeoutSeconds, `${JSON.stringify(params.selector)} has not reached that count`, async (visit) => {
-        const count = await countOf(visit, selectorTarget(visit.page, params));
-        return count >= (min ?? 0) && count <= (max ?? count) ? { matched: true, count } : undefined;
-      }),
-    );
-  }),
-  wait_for_stable: method({ selector: selector.optional(), quietMs: milliseconds.default(800), timeoutSeconds }, (params, turn) => {
-    const content = steadiness(params.quietMs);
-    return turn.poll(params.timeoutSeconds, 'the text is missing or still changing', async (visit) => {
-      const whole = await visibleText(visit, params).catch(orHidden);
-      const steady = content.holds(JSON.stringify(whole));
-      if (typeof whole !== 'string' || !steady) return undefined;
-      return { stable: true, changes: content.changes, fingerprint: sha256(Buffer.from(whole)).slice(0, 16), ...bounded(whole, STABLE_TEXT_CHARS) };
-    });
-  }),
-  wait_for_idle: method({ selector: selector.optional(), text: filled.optional(), quietMs: milliseconds.default(500), timeoutSeconds }, (params, turn) => {
-    const { selector, text = '' } = params;
-    const activity = steadiness(params.quietMs);
-    return timed(
-      turn.poll(params.timeoutSeconds, 'the page is still busy, or lacks what was asked for', async (visit) => {
-        const whole = await visibleText(visit, {});
-        const quiet = activity.holds(`${trafficOf(visit.page)} ${whole}`) && inflightOf(visit.page) === 0;
-        const idle = quiet && whole.includes(text) && (!selector || (await isShown(visit, { selector })));
-        return idle ? { idle, mutations: activity.changes, inflight: 0 } : undefined;
-      }),
-    );
-  }),
+  wait_for_load: method(
+    { state: z.enum(['load', 'domcontentloaded', 'networkidle']).default('load'), timeoutSeconds },
+    ({ state, timeoutSeconds: ms }, turn) => {
+      const traffic = steadiness(NETWORK_QUIET_MS);
+      return turn.poll(ms, `the page has not reached ${state}`, ({ page }) => {
+        const { pending, parsed, loaded } = page.loader;
+        const quiet = state !== 'networkidle' || (traffic.holds(trafficOf(page)) && inflightOf(page) === 0);
+        return !pending && (state === 'domcontentloaded' ? parsed : loaded) && quiet ? { state } : undefined;
+      });
+    },
+  ),
+  wait_for_function: method(
+    { expression: filled, timeoutSeconds },
+    async ({ expression, timeoutSeconds: ms }, turn) => {
+      const { value } = await runScript(turn, { body: expression, until: { ms, passes: Boolean } });
+      if (!value)
+        throw new BrowserError('TIMEOUT', `After ${ms} ms, the expression is still ${JSON.stringify(value)}.`);
+      return { result: value };
+    },
+  ),
+  wait_for_count: method(
+    { ...bySelector, min: count.optional(), max: count.optional(), equals: count.optional(), timeoutSeconds },
+    (params, turn) => {
+      const { equals, min = equals, max = equals } = params;
+      if (min === undefined && max === undefined) throw new BrowserError('INVALID_INPUT', 'Give min, max or equals.');
+      return timed(
+        turn.poll(
+          params.timeoutSeconds,
+          `${JSON.stringify(params.selector)} has not reached that count`,
+          async (visit) => {
+            const count = await countOf(visit, selectorTarget(visit.page, params));
+            return count >= (min ?? 0) && count <= (max ?? count) ? { matched: true, count } : undefined;
+          },
+        ),
+      );
+    },
+  ),
+  wait_for_stable: method(
+    { selector: selector.optional(), quietMs: milliseconds.default(800), timeoutSeconds },
+    (params, turn) => {
+      const content = steadiness(params.quietMs);
+      return turn.poll(params.timeoutSeconds, 'the text is missing or still changing', async (visit) => {
+        const whole = await visibleText(visit, params).catch(orHidden);
+        const steady = content.holds(JSON.stringify(whole));
+        if (typeof whole !== 'string' || !steady) return undefined;
+        return {
+          stable: true,
+          changes: content.changes,
+          fingerprint: sha256(Buffer.from(whole)).slice(0, 16),
+          ...bounded(whole, STABLE_TEXT_CHARS),
+        };
+      });
+    },
+  ),
+  wait_for_idle: method(
+    { selector: selector.optional(), text: filled.optional(), quietMs: milliseconds.default(500), timeoutSeconds },
+    (params, turn) => {
+      const { selector, text = '' } = params;
+      const activity = steadiness(params.quietMs);
+      return timed(
+        turn.poll(params.timeoutSeconds, 'the page is still busy, or lacks what was asked for', async (visit) => {
+          const whole = await visibleText(visit, {});
+          const quiet = activity.holds(`${trafficOf(visit.page)} ${whole}`) && inflightOf(visit.page) === 0;
+          const idle = quiet && whole.includes(text) && (!selector || (await isShown(visit, { selector })));
+          return idle ? { idle, mutations: activity.changes, inflight: 0 } : undefined;
+        }),
+      );
+    },
+  ),
 };
