@@ -68,7 +68,8 @@ export function focus(element: Element): void {
 export function placeCaret(field: Element, where: 'all' | 'end'): void {
   if (field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement) field.select();
   else getSelection()?.selectAllChildren(field);
-  if (where === 'end') getSelection()?.modify('move', 'forward', 'documentboundary');
+  const blankMask = isField(field) && /^[^\p{L}\p{N}]*_[^\p{L}\p{N}]*$/u.test(field.value.slice(0, MAX_MASKED_CHARS));
+  if (where === 'end') getSelection()?.modify('move', blankMask ? 'backward' : 'forward', 'documentboundary');
 }
 
 function planAssignment(field: Element, assign: () => void, holds: () => boolean): FillPlan {

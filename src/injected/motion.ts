@@ -1,5 +1,5 @@
 // Animations: waiting for a target to rest, and for content to finish appearing.
-import { animations, movedRecently } from './mutations.ts';
+import { animations, isStepping, movedRecently } from './mutations.ts';
 import { nextFrame, sleep } from './timing.ts';
 import { contains } from './tree.ts';
 
@@ -42,7 +42,7 @@ export async function comeToRest(element: Element, until: number): Promise<boole
   const carrying = moving.filter(({ target }) => contains(target, element));
   const pushing = moving.some(({ target, remainingMs }) => Number.isFinite(remainingMs) && target.textContent);
   const gliding = scrollsInARow > 0 && performance.now() - lastScroll < 40;
-  if (carrying.length === 0 && !pushing && !gliding && !movedRecently()) return true;
+  if (carrying.length === 0 && !pushing && !gliding && !movedRecently() && !isStepping(element)) return true;
 
   const finite = carrying.filter(({ remainingMs }) => remainingMs < until - performance.now());
   await Promise.race([
@@ -61,7 +61,7 @@ export async function comeToRest(element: Element, until: number): Promise<boole
     // What drifts or bobs for ever is still enough once it is slow for its size.
     const tolerance = performance.now() - began > 1000 ? Math.min(now.width, now.height) / 10 : 0.5;
     calmFrames = shift <= tolerance ? calmFrames + 1 : 0;
-    if (calmFrames === 2) return true;
+    if (calmFrames >= (isStepping(element) ? 9 : 2)) return true;
     before = now;
   }
   return false;

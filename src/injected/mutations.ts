@@ -7,6 +7,7 @@ declare const reportChanged: ((payload: string) => void) | undefined;
 
 const MAX_TRACKED = 2000;
 const MAX_STIRRED_ROOTS = 200;
+const SLOWEST_STEP_MS = 130;
 const OBSERVED = { subtree: true, childList: true, characterData: true, attributes: true, attributeOldValue: true };
 /** Changes of what is shown that no mutation announces. */
 const SILENT_CHANGES = ['input', 'change', 'invalid', 'toggle', 'transitionend', 'animationend', 'scroll'];
@@ -22,6 +23,7 @@ export interface Dirt {
 const clean = (): Dirt => ({ touched: new Set(), stale: new Set(), added: new Set() });
 const observed = new WeakSet<Node>();
 const observer = new MutationObserver(absorb);
+const restyles = new WeakMap<Element, { at: number; steps: number }>();
 let dirt = clean();
 let stirredRoots = new Set<ShadowRoot>();
 let reported = false;
@@ -37,6 +39,13 @@ function announce(): void {
   reported = true;
 }
 
+function noteRestyle(element: Element): void {
+  lastMotion = performance.now();
+  const { at = Number.NEGATIVE_INFINITY, steps = 0 } = restyles.get(element) ?? {};
+  const gap = lastMotion - at;
+  restyles.set(element, { at: lastMotion, steps: gap > SLOWEST_STEP_MS ? 0 : gap > 4 ? steps + 1 : steps });
+}
+
 function absorb(records: MutationRecord[]): void {
   if (records.length > 0) announce();
   for (const { type, target, attributeName, oldValue, addedNodes } of records) {
@@ -50,7 +59,7 @@ function absorb(records: MutationRecord[]): void {
     if (type === 'attributes') {
       if (attributeName === 'type' && oldValue === 'password') rememberPassword(target);
       if (attributeName && element.getAttribute(attributeName) === oldValue) continue;
-      if (attributeName === 'style') lastMotion = performance.now();
+      if (attributeName === 'style') noteRestyle(element);
       markStale(element);
       if (element.nextElementSibling) markStale(element.nextElementSibling);
     } else if (dirt.touched.size < MAX_TRACKED) {
@@ -111,6 +120,16 @@ export function animations(): Animation[] {
 
 export function forgetCalmRoots(): void {
   stirredRoots = new Set([...stirredRoots].filter((root) => root.getAnimations().length > 0));
+}
+
+/** Whether a script is carrying the element along in steps, which may be slower than frames. */
+export function isStepping(element: Element): boolean {
+  peekDirt();
+  const steps = (carrier: Element): boolean => {
+    const restyle = restyles.get(carrier);
+    return restyle !== undefined && restyle.steps > 0 && performance.now() - restyle.at < SLOWEST_STEP_MS;
+  };
+  return closest(element, steps) !== undefined;
 }
 
 /** Scripts move things by rewriting `style`. */

@@ -1,7 +1,7 @@
 // What the driver calls to look at the page.
 import type { Target } from '../core/steps.ts';
 import { inert } from '../core/text.ts';
-import { visit } from './lines.ts';
+import { type Line, visit } from './lines.ts';
 import { drawPage, frameIdOf, type Printout, print, shownFrames } from './outline.ts';
 import { isField } from './roles.ts';
 import { resolve } from './targets.ts';
@@ -23,15 +23,14 @@ export function glimpse(): string | undefined {
 export function showsText(text: string): boolean {
   if (!document.documentElement) return false;
   const words: string[] = [];
-  visit(drawAlone(document.documentElement), {
-    line: (line) => void words.push(line.element ? line.text : line.words),
-  });
-  const plain = words.join(' ').replace(/ ?\b\w+ "|" \[ref=\w+\]/g, ' ');
+  const shownValue = ({ element, text, words }: Line): string =>
+    element && text.includes(']: ') && !text.endsWith(words) ? text.slice(text.indexOf(']: ') + 3) : '';
+  visit(drawAlone(document.documentElement), { line: (line) => void words.push(line.words, shownValue(line)) });
   const squeezed = (value: string): string =>
     inert(value)
       .toLowerCase()
       .replace(/[ \\|]/g, '');
-  return squeezed(plain).includes(squeezed(text));
+  return squeezed(words.join('')).includes(squeezed(text));
 }
 
 export interface Box {

@@ -22,6 +22,7 @@ export function useOf(element: Element, tag: string, cursor: string, around: Sur
   if (/^(grab|move)$/.test(cursor) && !around.pointer) return 'draggable';
   if (element.hasAttributes()) {
     if (element.getAttribute('draggable') === 'true') return 'draggable';
+    if (element.getAttribute('data-action')?.match(/^[\w-]+$|click->/)) return 'clickable';
     const tabindex = element.getAttribute('tabindex');
     if (tabindex !== null && (tabindex === '0' || /cell|header/.test(element.getAttribute('role') ?? '')))
       return 'clickable';

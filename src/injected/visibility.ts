@@ -69,7 +69,7 @@ export function isConcealed(
   if (opacity !== '1' && Number(opacity) < 0.05 && !isFadingIn(element)) return true;
   const flows = position === 'static' || position === 'sticky';
   if (flows && (display === 'inline' || (display === 'table-cell' && !clips))) return false;
-  if (clips && isCollapsed(element, style)) return true;
+  if ((clips && isCollapsed(element, style)) || style.filter.includes('opacity(0)')) return true;
   if (/^(inset\((50|100)%\)|circle\(0)/.test(style.clipPath) || isShrunkOrBanished(element)) return true;
   return !flows && ((position !== 'relative' && isClippedAway(style)) || isOffThePage(element, position));
 }

@@ -23,6 +23,10 @@ describe('aiming', () => {
       'a script',
       `let x = 0; (function step() { tray.style.left = (x += 15) + 'px'; if (x < 600) requestAnimationFrame(step); })()`,
     ],
+    [
+      'a slow timer',
+      `let x = 0; const t = setInterval(() => { tray.style.left = (x += 45) + 'px'; if (x > 400) clearInterval(t); }, 50)`,
+    ],
   ])('waits for a target that %s moves', async (_, move) => {
     const user =
       await visit(`<style>#tray{position:absolute;top:80px} #tray button{width:40px;padding:0}</style><button id="go" onclick="${move}">Shuffle</button>

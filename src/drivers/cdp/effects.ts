@@ -67,14 +67,16 @@ export class Effects {
     this.#underWay = true;
   }
 
-  end(): void {
-    this.window = 'closed';
+  /** When the step's outcome is unknown, the page may still be handling its input: the window stays open until the next result. */
+  end(known: boolean): void {
+    this.window = known ? 'closed' : 'direct';
     this.#underWay = false;
   }
 
   /** With `all`, requests that are still unanswered are named too, and again when their answer comes. */
   takeReports(all: boolean): RequestSummary[] {
     const reports: RequestSummary[] = [];
+    this.window = 'closed';
     for (const [exchange, named] of this.#untold) {
       if (!isUnanswered(exchange)) this.#untold.delete(exchange);
       else if (all && (!named || isWrite(exchange))) this.#untold.set(exchange, true);

@@ -31,6 +31,9 @@ export class Loader {
       if (frameId === mainId && disposition === 'currentTab' && /^(https?|about|blob):/.test(url))
         this.requestedAt = performance.now();
     });
+    session.on('Page.frameScheduledNavigation', ({ frameId, reason, delay }) => {
+      if (frameId === mainId && /Refresh$/.test(reason) && delay === 0) this.requestedAt = performance.now();
+    });
     session.on('Page.frameStartedNavigating', ({ frameId, loaderId, url, navigationType }) => {
       if (frameId !== mainId) return;
       this.requestedAt = SAME_DOCUMENT.test(navigationType) ? performance.now() : undefined;

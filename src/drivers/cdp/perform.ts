@@ -41,6 +41,7 @@ async function performStep(visit: Visit, step: Step | CustomStep): Promise<boole
   visit.places = [];
   visit.sent = undefined;
   visit.acknowledged = false;
+  let known = true;
   try {
     await (step.action === 'custom' ? step.run(visit) : runStep(visit, step));
     if (!visit.sent) return false;
@@ -54,11 +55,12 @@ async function performStep(visit: Visit, step: Step | CustomStep): Promise<boole
     const answered =
       error instanceof BrowserError &&
       (error.code === 'DIALOG_OPEN' || (error.code === 'PAGE_CLOSED' && visit.acknowledged));
+    known = !visit.sent || answered || !operation.signal.aborted;
     if (!visit.sent || !answered) throw error;
     operation.endInput();
     return false;
   } finally {
-    page.effects.end();
+    page.effects.end(known);
   }
 }
 

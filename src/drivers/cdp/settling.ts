@@ -196,17 +196,18 @@ export class Settling {
     const { popups, downloads, effects, habitat } = visit.page;
     if (popups.expected) await visit.until(() => !popups.expected, START_WAIT_MS);
     await popups.arrived(visit.operation.signal);
-    const attachment = effects.own.some(
-      ({ type, status, frameId }) =>
-        type === 'Document' && status === 200 && frameId === visit.page.targetId && !this.#newDocument,
-    );
-    if (habitat.ours && (attachment || this.#savesFile))
-      await visit.until(() => downloads.began > this.#began - START_WAIT_MS, START_WAIT_MS);
-    if (
-      downloads.began < this.#began - START_WAIT_MS ||
-      (await visit.until(() => downloads.unfinished.length === 0, DOWNLOAD_WAIT_MS))
-    )
-      return;
+    const began = (): boolean => downloads.began > this.#began - START_WAIT_MS;
+    const attachment = effects.own.some(({ type, status, mimeType, responseHeaders = {} }) => {
+      const attached = Object.entries(responseHeaders).some((header) =>
+        /^content-disposition,attachment/i.test(header.join()),
+      );
+      return type === 'Document' && status === 200 && (attached || (mimeType !== 'text/html' && !this.#newDocument));
+    });
+    if (habitat.ours && (attachment || this.#savesFile)) {
+      const heard = await visit.until(began, this.#savesFile ? PENDING_AFTER_MS : START_WAIT_MS);
+      this.#result.pending ||= this.#savesFile && !heard;
+    }
+    if (!began() || (await visit.until(() => downloads.unfinished.length === 0, DOWNLOAD_WAIT_MS))) return;
     this.#result.pending = true;
     visit.page.tell(`Still downloading ${downloads.unfinished.join(', ')}. Its path comes with a later result.`);
   }
