@@ -44,7 +44,7 @@ function describeBounds(source: Source): string | undefined {
 function discriminatorOf(branches: JsonSchema[]): string | undefined {
   return Object.keys(branches[0]?.properties ?? {}).find((key) => {
     const constants = new Set(branches.map(({ properties }) => properties?.[key]?.const));
-    return constants.size === branches.length && !constants.has(undefined);
+    return constants.size === branches.length && [...constants].every((constant) => typeof constant === 'string');
   });
 }
 
@@ -52,6 +52,7 @@ function discriminatorOf(branches: JsonSchema[]): string | undefined {
 function merge(branches: JsonSchema[], key: string): JsonSchema | undefined {
   const properties: Record<string, JsonSchema> = {};
   const signatures: string[] = [];
+  const tags = branches.map((branch) => String(branch.properties?.[key]?.const));
   for (const { properties: { [key]: tag, ...fields } = {}, required = [] } of branches) {
     for (const [name, field] of Object.entries(fields)) {
       properties[name] ??= field;
@@ -62,7 +63,7 @@ function merge(branches: JsonSchema[], key: string): JsonSchema | undefined {
   }
   return {
     type: 'object',
-    properties: { [key]: { type: 'string', description: signatures.join(' ') }, ...properties },
+    properties: { [key]: { type: 'string', enum: tags, description: signatures.join(' ') }, ...properties },
     required: [key],
   };
 }
@@ -108,8 +109,8 @@ function project(source: Source | boolean, form: Form): JsonSchema {
   if (keyword) throw new Error(`A tool's schema uses ${keyword}, which DSH cannot express.`);
   const notes = [
     source.description,
-    form === 'exact' && describeBounds(source),
-    form === 'exact' && source.default !== undefined && `Default ${JSON.stringify(source.default)}`,
+    form !== 'value' && describeBounds(source),
+    form !== 'value' && source.default !== undefined && `Default ${JSON.stringify(source.default)}`,
   ].filter(Boolean);
   return { ...projectShape(source, form), ...(notes.length > 0 && { description: notes.join('. ') }) };
 }
