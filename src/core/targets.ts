@@ -22,6 +22,7 @@ export function parseTarget(text: string): Target {
 export function parseSelector(text: string): Extract<Target, { selector: string }> {
   const nth = />>\s*nth=(-?\d+)$/.exec(text);
   const selector = text.slice(0, nth?.index).trim();
+  if (selector === '') throw new BrowserError('INVALID_INPUT', 'The selector is empty. Put one before >> nth=.');
   const engine = OTHER_ENGINE.exec(selector)?.[1];
   if (engine)
     throw new BrowserError('INVALID_INPUT', `Selectors with ${engine}= are not supported. Use CSS, text= or xpath=.`);

@@ -5,7 +5,8 @@ export function clip(text: string, max: number): string {
 
 // biome-ignore lint/suspicious/noControlCharactersInRegex: these are the characters to be rid of
 const SPACING = /[\s\u0000-\u001f\u007f-\u009f]+/g;
-const UNSEEN = /[\u200b\u00ad\u202a-\u202e\u2066-\u2069]|\udb40[\udc00-\udc7f]/g;
+// With lone surrogates, which would pair up into a hidden character once what stands between them is gone.
+const UNSEEN = /[\u200b\u00ad\u202a-\u202e\u2066-\u2069\u{e0000}-\u{e007f}\p{Cs}]/gu;
 const SUSPECT = /[^ -<>-~]| {2}/;
 
 /** Page text as one line that holds nothing invisible and nothing that reads as a ref. */

@@ -1,5 +1,5 @@
 import { agent } from './agent.ts';
-import { listenFirst } from './guard.ts';
+import { listenFirst, standDown } from './guard.ts';
 import { noteScroll } from './motion.ts';
 import { isPassword } from './passwords.ts';
 import { noteEdit } from './reading.ts';
@@ -7,7 +7,9 @@ import { noteNavigation } from './settle.ts';
 
 declare const navigation: EventTarget;
 
-Object.assign(globalThis, { agent });
+// The world outlives a connection. A guard that the last one left armed would withhold every later input.
+Object.getOwnPropertyDescriptor(globalThis, 'retireAgent')?.value();
+Object.assign(globalThis, { agent, retireAgent: standDown });
 listenFirst();
 navigation.addEventListener('navigate', noteNavigation);
 addEventListener('scroll', noteScroll, { capture: true, passive: true });

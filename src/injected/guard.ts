@@ -12,6 +12,7 @@ const GESTURES = {
 };
 /** A guard that nobody stood down, say after a lost connection, must not swallow the person's own input. */
 const EXPIRY_MS = 30_000;
+const GESTURE_MS = 2000;
 
 interface Watch {
   element: Element;
@@ -35,7 +36,10 @@ function inspect(event: Event): void {
   if (!watch || !event.isTrusted || performance.now() > watch.expires) return;
   if (event.type === 'pointermove') watch.hovered = true;
   if (!GESTURES[watch.gesture].includes(event.type)) return;
-  if (watch.delivery.state === 'unseen' && event.type !== 'keyup') watch.delivery = judge(watch, event);
+  if (watch.delivery.state === 'unseen' && event.type !== 'keyup') {
+    watch.delivery = judge(watch, event);
+    watch.expires = performance.now() + GESTURE_MS;
+  }
   if (watch.delivery.state !== 'withheld') return;
   event.preventDefault();
   event.stopImmediatePropagation();

@@ -40,6 +40,8 @@ const TAG_ROLES = new Map(
     audio: 'audio',
     iframe: 'iframe',
     frame: 'iframe',
+    object: 'iframe',
+    embed: 'iframe',
     ...Object.fromEntries([1, 2, 3, 4, 5, 6].map((level) => [`h${level}`, 'heading'])),
   }),
 );

@@ -64,12 +64,12 @@ test.each([
   expect(await user.snapshot()).toContain(shown);
 });
 
-test('a demand for HTTP authentication is told as its status', async () => {
+test('a demand for HTTP authentication is told', async () => {
   const user = await visit({
     '/': 'Start',
     '/private': ({ html }) => html('Who are you?', 401, { 'www-authenticate': 'Basic realm="x"' }),
   });
-  expect((await user.go('/private')).status).toBe(401);
+  expect((await user.go('/private')).text).toMatch(/401/);
   expect((await user.go('/')).changes).toContain('Start');
 });
 

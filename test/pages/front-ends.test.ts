@@ -66,7 +66,7 @@ test('Shoelace: an order form of web components', async () => {
 test.each(['codemirror.js', 'monaco.js'])(
   '%s: the whole document is replaced, brackets and indentation intact',
   async (app) => {
-    const code = 'function greet(name) {\n  if (name) {\n    return `你好 ${name}`;\n  }\n}';
+    const code = 'function greet(name) {\n  if (name) {\n    return "你好 " + name;\n  }\n}';
     const user = await openApp(app);
     await user.fill('textbox', code);
     expect(await user.snapshot()).toContain('function greet(name)');

@@ -68,7 +68,7 @@ export class Effects {
   }
 
   /** When the step's outcome is unknown, the page may still be handling its input: the window stays open until the next result. */
-  end(known: boolean): void {
+  end(known = true): void {
     this.window = known ? 'closed' : 'direct';
     this.#underWay = false;
   }

@@ -33,6 +33,8 @@ export interface Embedder {
   reveal(purpose: 'action' | 'screenshot', operation: Operation): Promise<void>;
   /** Keys go to whatever has focus in the window. Runs `type` only while that is this page, and refuses otherwise. */
   withKeyboard(operation: Operation, type: () => Promise<void>): Promise<void>;
+  /** A mouse press takes the window's focus. Runs `press` while nothing else needs that, and gives it back. */
+  withPointer(operation: Operation, press: () => Promise<void>): Promise<void>;
   close(): Promise<void>;
 }
 
@@ -44,8 +46,6 @@ export interface Habitat {
   viewport?: { width: number; height: number };
   /** Its files are on another machine. */
   remote?: boolean;
-  /** Selects the tab before an action, in an ordinary browser that a person is looking at. */
-  bringForward?: boolean;
   embedder?: Embedder;
 }
 

@@ -3,7 +3,7 @@ import { ignore } from '../../../core/async.ts';
 import type { StepOf } from '../../../core/steps.ts';
 import type { Point } from '../../../injected/aim.ts';
 import type { Place, Visit } from '../visit.ts';
-import { approved, mouse, pagePoint } from './pointer.ts';
+import { approved, mouse, pagePoint, withPointer } from './pointer.ts';
 
 const MOVES = 8;
 /** Past the distance at which browsers and libraries take a press for the start of a drag. */
@@ -39,28 +39,30 @@ export async function drag(visit: Visit, { target, to }: StepOf<'drag'>): Promis
   const moveTo = (point: Point): Promise<void> => visit.answer(mouse(visit, { type: 'mouseMoved', ...point, ...held }));
   try {
     await session.send('Input.setInterceptDrags', { enabled: true });
-    visit.beginInput(source.label, `drag ${source.identity}`);
-    await visit.answer(
-      Promise.all([
-        mouse(visit, { type: 'mouseMoved', ...start }),
-        mouse(visit, { type: 'mousePressed', ...start, ...held, clickCount: 1 }),
-      ]),
-    );
-    const nudged = { x: start.x + NUDGE_PX / 2, y: start.y + NUDGE_PX };
-    await moveTo(nudged);
-    await moveTo({ x: nudged.x + 1, y: nudged.y });
-    const end = await dropPoint();
-    for (let move = 1; move <= MOVES && !data; move++) {
-      await moveTo({
-        x: nudged.x + ((end.x - nudged.x) * move) / MOVES,
-        y: nudged.y + ((end.y - nudged.y) * move) / MOVES,
-      });
-    }
-    for (const type of ['dragEnter', 'dragOver', 'drop'] as const) {
-      await visit.answer(place.world.call('nextFrame'));
-      if (data) await visit.answer(session.send('Input.dispatchDragEvent', { type, ...end, data }));
-    }
-    await visit.answer(mouse(visit, { type: 'mouseReleased', ...end, button: 'left', clickCount: 1 }));
+    await withPointer(visit, async () => {
+      visit.beginInput(source.label, `drag ${source.identity}`);
+      await visit.answer(
+        Promise.all([
+          mouse(visit, { type: 'mouseMoved', ...start }),
+          mouse(visit, { type: 'mousePressed', ...start, ...held, clickCount: 1 }),
+        ]),
+      );
+      const nudged = { x: start.x + NUDGE_PX / 2, y: start.y + NUDGE_PX };
+      await moveTo(nudged);
+      await moveTo({ x: nudged.x + 1, y: nudged.y });
+      const end = await dropPoint();
+      for (let move = 1; move <= MOVES && !data; move++) {
+        await moveTo({
+          x: nudged.x + ((end.x - nudged.x) * move) / MOVES,
+          y: nudged.y + ((end.y - nudged.y) * move) / MOVES,
+        });
+      }
+      for (const type of ['dragEnter', 'dragOver', 'drop'] as const) {
+        await visit.answer(place.world.call('nextFrame'));
+        if (data) await visit.answer(session.send('Input.dispatchDragEvent', { type, ...end, data }));
+      }
+      await visit.answer(mouse(visit, { type: 'mouseReleased', ...end, button: 'left', clickCount: 1 }));
+    });
   } finally {
     stopListening();
     session.send('Input.setInterceptDrags', { enabled: false }).catch(ignore);

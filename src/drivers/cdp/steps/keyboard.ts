@@ -82,10 +82,17 @@ export async function fill(visit: Visit, { target, value }: StepOf<'fill'>): Pro
     return visit.answer(world.call('applyFill', plan.method === 'assign' ? undefined : plan.text));
   }
   const typing = plan;
-  return withKeyboard(visit, () => {
+  try {
+    await withKeyboard(visit, () => {
+      begin();
+      return enterText(visit, place, typing);
+    });
+  } catch (error) {
+    if (!page.habitat.embedder || visit.sent || operation.signal.aborted) throw error;
+    // A guest that cannot have the keyboard is filled without it. If its mask refuses that, the result says so.
     begin();
-    return enterText(visit, place, typing);
-  });
+    await visit.answer(world.call('applyFill', typing.text));
+  }
 }
 
 /** Focuses the target, or finds the document that has the focus. */

@@ -35,7 +35,12 @@ async function goTo(visit: Visit, url: string): Promise<void> {
   const { errorText, isDownload, loaderId } = answer?.value ?? {};
   if (loaderId && !errorText) await visit.until(() => page.loader.loaderId === loaderId, START_WAIT_MS);
   // An error status with an empty body is reported as a failure, but it is an answer like any other.
-  if (!errorText || isDownload || /ERR_HTTP_RESPONSE_CODE_FAILURE|ERR_ABORTED/.test(errorText)) return;
+  if (
+    !errorText ||
+    isDownload ||
+    /ERR_HTTP_RESPONSE_CODE_FAILURE|ERR_INVALID_AUTH_CREDENTIALS|ERR_ABORTED/.test(errorText)
+  )
+    return;
   await visit.until(() => !page.loader.pending, START_WAIT_MS);
   page.takeNews();
   operation.endInput();

@@ -63,7 +63,15 @@ export async function approved<T extends Readied>(
   throw new BrowserError('STALE_REF', `What was approved has changed into ${again.label}. Nothing was sent.`);
 }
 
-async function pressAt(visit: Visit, place: Place, readied: Readied, inFrame: Point, press: Press): Promise<void> {
+export function withPointer(visit: Visit, press: () => Promise<void>): Promise<void> {
+  return visit.page.habitat.embedder?.withPointer(visit.operation, press) ?? press();
+}
+
+function pressAt(visit: Visit, place: Place, readied: Readied, inFrame: Point, press: Press): Promise<void> {
+  return withPointer(visit, () => sendPress(visit, place, readied, inFrame, press));
+}
+
+async function sendPress(visit: Visit, place: Place, readied: Readied, inFrame: Point, press: Press): Promise<void> {
   const { button = 'left', double } = press;
   const point = await pagePoint(visit, place, inFrame, true);
   await awaitRouting(visit, place, point, readied.label);
