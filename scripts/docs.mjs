@@ -101,7 +101,7 @@ function configPage() {
     '```yaml\n- id: browser-actors\n  config:\n    headless: false\n    confirmOrigins: [https://bank.example]\n```',
     "What is saved from the [panel's settings](panel.md) lies over that row. A change starts the plugin again, which closes the browser that it launched. With an invalid config DSH still starts: the cause is logged, and `browser_status` is the only tool and returns it.",
     '## On the command line',
-    'Every command takes `--config FILE`, in JSON or YAML. A relative path in it is taken from the working directory, which is also the workspace. An MCP server that is started in the root folder uses `workspace` in the data folder instead.',
+    'Every command takes `--config FILE`, in JSON or YAML. A relative path in it is taken from the working directory, which is also the workspace. A server that is started in the root folder uses `workspace` in the data folder instead.',
     '```yaml\nisolated: true\nallowedOrigins: [https://shop.example]\nsecrets:\n  SHOP_PASSWORD: { origins: [https://shop.example], env: SHOP_PASSWORD }\n```',
     '## Keys',
     'Durations are in milliseconds.',

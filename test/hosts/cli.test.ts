@@ -1,5 +1,8 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { createInterface } from 'node:readline';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { builtFile } from '../../src/core/assets.ts';
 import { loadConfig } from '../../src/hosts/cli/config-file.ts';
@@ -36,6 +39,20 @@ test('the demo orders once, shows receipts and states, and saves a screenshot', 
   expect(existsSync(/Saved (.*)/.exec(stdout)[1])).toBe(true);
 });
 
+test('serve prints its URL first, then a token that it requires, and ends with its parent', async () => {
+  const { args, remove } = cliWith('serve');
+  onTestFinished(remove);
+  const child = spawn(process.execPath, [...args, '--port', '0'], { stdio: ['ignore', 'pipe', 'inherit', 'ipc'] });
+  onTestFinished(() => void child.kill());
+  const lines = createInterface(child.stdout)[Symbol.asyncIterator]();
+  const health = `${(await lines.next()).value}/playwright/health`;
+  const authorization = (await lines.next()).value.replace('token:', 'Bearer');
+  expect((await fetch(health)).status).toBe(401);
+  expect((await fetch(health, { headers: { authorization } })).status).toBe(200);
+  child.disconnect();
+  expect(await once(child, 'exit')).toEqual([0, null]);
+});
+
 describe('doctor', () => {
   test('starts the browser, and says how to clear the profile', async () => {
     const { stdout, code } = await cli('doctor');
@@ -54,13 +71,16 @@ describe('doctor', () => {
   test('reports an endpoint and a service that do not answer', async () => {
     const nowhere = await closedOrigin();
     const { stdout } = await cli('doctor', { cdpUrl: nowhere, baseUrl: nowhere });
-    expect(stdout).toMatch(new RegExp(`FAULT Endpoint .*${new URL(nowhere).port}.*FAULT dsb service`, 's'));
+    expect(stdout).toMatch(
+      new RegExp(`FAULT Endpoint .*${new URL(nowhere).port}.*FAULT dsb service .*${new URL(nowhere).port}`, 's'),
+    );
   });
 });
 
 test.for([
   [['docter'], 'Did you mean doctor?'],
   [['mcp', '--port', '1'], 'mcp takes no --port'],
+  [['serve', '--port', '80a'], '--port takes a number'],
   [['mcp', '--config', 'absent.yml'], 'INVALID_CONFIG: absent.yml'],
 ])('%j is refused with its cause', async ([args, cause]) => {
   expect(await node([builtFile('cli.js'), ...args])).toMatchObject({

@@ -59,17 +59,23 @@ function parse(args: string[]) {
   }
 }
 
+function parsePort(written: string | undefined): number | undefined {
+  if (written === undefined) return undefined;
+  if (/^\d+$/.test(written) && Number(written) <= 65_535) return Number(written);
+  throw misuse(`--port takes a number from 0 to 65535, not ${JSON.stringify(written)}.`);
+}
+
 async function configOf({ config: file, inspect }: Options): Promise<Config> {
   return { ...(await loadConfig(file)), ...(inspect && { inspect }) };
 }
 
-/** Desktop MCP clients start a server in the root folder, from where every file could be uploaded. */
-function workspaceFor(runtime: Runtime): string {
+/** Desktop MCP clients and service managers start a server in the root folder, from where every file could be uploaded. */
+function workspaceFor(config: Config): string {
   const cwd = process.cwd();
   if (dirname(cwd) !== cwd) return cwd;
-  const folder = join(dataFolder(runtime.config), 'workspace');
+  const folder = join(dataFolder(config), 'workspace');
   mkdirSync(folder, PRIVATE_FOLDER);
-  runtime.warn(`Started in ${cwd}, which is no workspace. Uploads and downloads use ${folder}.`);
+  console.error(`Started in ${cwd}, which is no workspace. Uploads and downloads use ${folder}.`);
   return folder;
 }
 
@@ -84,7 +90,25 @@ const COMMANDS: Record<string, Command> = {
       process.stdout.on('error', exit);
       startAttaching(runtime);
       void startInspector(runtime);
-      await (await import('../mcp/server.ts')).serveMcp(runtime, workspaceFor(runtime));
+      await (await import('../mcp/server.ts')).serveMcp(runtime, workspaceFor(runtime.config));
+    },
+  },
+  serve: {
+    options: ['config', 'inspect', 'port', 'host'],
+    operands: 0,
+    async run(options) {
+      const config = await configOf(options);
+      const { serve } = await import('../http/serve.ts');
+      const served = await serve(config, {
+        port: parsePort(options.port),
+        host: options.host,
+        workspace: workspaceFor(config),
+      });
+      closeOnExit(() => served.close());
+      startAttaching(served.runtime);
+      console.log(served.url);
+      if (!config.token) console.log(`token: ${served.token}`);
+      void startInspector(served.runtime);
     },
   },
   demo: {

@@ -15,5 +15,7 @@ export function closeOnExit(close: () => Promise<void>, exitCode = 0): () => voi
       .then(() => process.exit(exitCode));
   };
   for (const event of ['SIGINT', 'SIGTERM', 'SIGHUP', 'disconnect']) process.on(event, exit);
+  // The parent may have gone while this process was still loading.
+  if (process.send && !process.connected) exit();
   return exit;
 }
