@@ -6,7 +6,7 @@ export interface Changes {
   added: ChangedLine[];
   removed: string[];
   /** Some of the added lines were there before, in another order. */
-  reordered: boolean;
+  reordered?: boolean;
 }
 
 /** A line, or a block that was not drawn again and only holds its place. */

@@ -24,7 +24,7 @@ export class ChangeLog {
   }
 
   add({ added, removed, reordered }: Changes): void {
-    this.#reordered ||= reordered;
+    this.#reordered ||= reordered === true;
     const net = new Map<string, number>();
     const allAdded = [...this.#added, ...added];
     const allRemoved = [...this.#removed, ...removed];

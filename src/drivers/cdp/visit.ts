@@ -62,7 +62,7 @@ export class Visit {
     const earlier = operation.progress;
     const { pending } = page.loader;
     const waitingFor = pending
-      ? `The server has not answered ${displayUrl(pending.url)} yet. Try again, or navigate elsewhere.`
+      ? `${displayUrl(pending.url)} has not loaded yet: its server is slow, or the page is stuck. Try again, or close it.`
       : 'The page does not respond: its script may be stuck. Try again, or close it.';
     const explain = setTimeout(
       () => {
