@@ -10,6 +10,8 @@ interface Receiver {
   getSnapshot(): { status: string };
 }
 
+const isActive = (actor: Receiver | undefined): boolean => actor?.getSnapshot().status === 'active';
+
 export interface Request<T> {
   caller: Caller;
   timeoutMs: number;
@@ -115,7 +117,7 @@ export class Calls {
           permitted = true;
         },
         endIfOrphaned: () => {
-          if ((runner ?? request.holder(id))?.getSnapshot().status === 'active') return;
+          if (isActive(runner ?? request.holder(id))) return;
           this.#open.get(id)?.settle(permitted ? 'unknown' : 'stopped', 'stopped');
         },
         run: async (actor) => {
@@ -125,7 +127,7 @@ export class Calls {
           } catch (error) {
             outcome = { error: toBrowserError(error) };
           }
-          actor.send({ type: 'call.finished', id, ok: 'value' in outcome });
+          if (isActive(actor)) actor.send({ type: 'call.finished', id, ok: 'value' in outcome });
           this.#open.get(id)?.settle(permitted && 'error' in outcome ? 'unknown' : 'result');
         },
         settle: (verdict, cause = 'result') => {

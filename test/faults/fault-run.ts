@@ -59,7 +59,12 @@ const BROWSER_FAULTS = {
 
 export const FAULT_NAMES = Object.keys({ ...PAGE_FAULTS, ...BROWSER_FAULTS });
 
-const rarely = fc.nat(3).map((draw) => draw === 0);
+/** A round has one fault of each kind that reaches the whole browser, and the rest on single pages. */
+const ROUND = 63;
+/** The faults that cost no process come more often, which keeps a long run short. */
+const ROTA = [...Object.keys(PAGE_FAULTS), 'cancel', 'deadline', 'hung page', 'cancel'];
+
+const oneIn = (chances) => fc.nat(chances - 1).map((draw) => draw === 0);
 const PLAN = fc.record({
   calls: fc.array(fc.constantFrom('click', 'click', 'click', 'fill', 'navigate', 'snapshot'), {
     minLength: 2,
@@ -67,8 +72,8 @@ const PLAN = fc.record({
   }),
   afterCalls: fc.nat(1),
   delayMs: fc.nat(5).chain((power) => fc.nat(2 ** (power + 2))),
-  spins: rarely,
-  lasts: rarely,
+  spins: oneIn(8),
+  lasts: oneIn(4),
 });
 
 /** Queues the calls all at once, and strikes some way into them. */
@@ -111,8 +116,8 @@ async function browserFault(run, shoppers, name, plan) {
   await Promise.all(shoppers.map((shopper) => shopper.recover()));
 }
 
-/** A round is `roundSize` faults: one of each kind that reaches the whole browser, and the rest on single pages. */
-export async function runFaults({ count, seed, habitat, agents = 6, roundSize = 51, timeoutMs = 1500 }) {
+/** `goesOn` is asked before each round. */
+export async function runFaults({ count, seed, habitat, agents = 6, timeoutMs = 1500, goesOn = (_done) => true }) {
   const startedAt = performance.now();
   const problems = { unsettled: [], unhandled: [], unexplained: [], deadEnds: [] };
   const noteUnhandled = (error) => problems.unhandled.push(String(error?.stack ?? error));
@@ -134,15 +139,14 @@ export async function runFaults({ count, seed, habitat, agents = 6, roundSize = 
   };
   const shoppers = Array.from({ length: agents }, () => new Shopper(run));
   const plans = fc.sample(PLAN, { seed, numRuns: count, unbiased: true });
-  const [pageFaults, browserFaults] = [PAGE_FAULTS, BROWSER_FAULTS].map(Object.keys);
+  const browserFaults = Object.keys(BROWSER_FAULTS);
   try {
-    while (plans.length > 0) {
-      const round = plans.splice(0, roundSize);
+    while (plans.length > 0 && goesOn(count - plans.length)) {
+      const round = plans.splice(0, ROUND);
       const wide = round.splice(0, browserFaults.length);
       await Promise.all(
         shoppers.map(async (shopper) => {
-          while (round.length > 0)
-            await pageFault(run, shopper, pageFaults[round.length % pageFaults.length], round.pop());
+          while (round.length > 0) await pageFault(run, shopper, ROTA[(round.length - 1) % ROTA.length], round.pop());
         }),
       );
       for (const [index, plan] of wide.entries())

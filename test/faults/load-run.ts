@@ -4,6 +4,7 @@ import { createServer } from 'node:http';
 import { monitorEventLoopDelay } from 'node:perf_hooks';
 import { setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
+import { Runtime } from '../../src/actors/runtime.ts';
 import { startDsh } from '../support/dsh.ts';
 
 const MAX_HEAP_GROWTH = 0.1;
@@ -24,6 +25,27 @@ function heapMb() {
   return Number((process.memoryUsage().heapUsed / 2 ** 20).toFixed(1));
 }
 
+/** The plugin keeps its runtime to itself. It shows here when it is first asked for a session. */
+function nextRuntime() {
+  const { session } = Runtime.prototype;
+  return new Promise((resolve) => {
+    Runtime.prototype.session = function (...args) {
+      Runtime.prototype.session = session;
+      resolve(this);
+      return session.apply(this, args);
+    };
+  });
+}
+
+/** A page's logs are meant to grow until they are full, so a leak shows in the heap without them. */
+function heapWithoutLogsMb(runtime) {
+  for (const { driver } of runtime.sessions.flatMap(({ pages }) => pages)) {
+    driver.network.exchanges.length = 0;
+    driver.console.clear();
+  }
+  return heapMb();
+}
+
 /** The longest wait for a turn of the loop, and the most processor time spent in one, which a busy machine does not raise. */
 async function watchLoop(loop, work) {
   const delays = monitorEventLoopDelay({ resolution: 2 });
@@ -41,7 +63,7 @@ async function watchLoop(loop, work) {
   loop.p99DelayMs = Math.max(loop.p99DelayMs, Math.round(delays.percentile(99) / 1e6));
 }
 
-export async function runLoad({ calls, sessions = 20, pagesEach = 3 }) {
+export async function runLoad({ calls, sessions = 20, pagesEach = 3, goesOn = (_done) => true }) {
   const problems = { crossTalk: [], failures: [], heap: [] };
   const received = new Map();
   const server = createServer((request, response) => {
@@ -52,6 +74,7 @@ export async function runLoad({ calls, sessions = 20, pagesEach = 3 }) {
     return response.end();
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
+  const runtime = nextRuntime();
   const dsh = await startDsh({ target: 'launch', timeoutMs: 60_000 });
 
   /** Fill, click, snapshot and console in turn. Each result must name its own page, and no other. */
@@ -84,9 +107,10 @@ export async function runLoad({ calls, sessions = 20, pagesEach = 3 }) {
     }
     const startedAt = performance.now();
     const heapsMb = [];
+    const withoutLogsMb = [];
     const eventLoop = { longestDelayMs: 0, p99DelayMs: 0, longestCpuMs: 0 };
     let made = 0;
-    for (let part = 1; part <= PARTS; part++) {
+    for (let part = 1; part <= PARTS && goesOn(made); part++) {
       const keepBusy = async (agent) => {
         while (made < (calls * part) / PARTS) {
           made++;
@@ -97,16 +121,18 @@ export async function runLoad({ calls, sessions = 20, pagesEach = 3 }) {
       };
       await watchLoop(eventLoop, () => Promise.all(agents.map(keepBusy)));
       heapsMb.push(heapMb());
+      if (part === 1) withoutLogsMb.push(heapWithoutLogsMb(await runtime));
     }
+    withoutLogsMb.push(heapWithoutLogsMb(await runtime));
     for (const { name, calls } of agents.flatMap(({ pages }) => pages)) {
       const clicks = Math.floor((calls + 2) / 4);
       if ((received.get(name) ?? 0) !== clicks)
         problems.crossTalk.push(`${name}: ${clicks} clicks, ${received.get(name)} orders`);
     }
-    const heapGrowth = Number((heapsMb.at(-1) / heapsMb[0] - 1).toFixed(3));
+    const heapGrowth = Number((withoutLogsMb[1] / withoutLogsMb[0] - 1).toFixed(3));
     if (heapGrowth > MAX_HEAP_GROWTH) problems.heap.push(`grew by ${heapGrowth}`);
     const seconds = Math.round((performance.now() - startedAt) / 1000);
-    return { sessions, pagesEach, calls: made, seconds, heapsMb, heapGrowth, eventLoop, problems };
+    return { sessions, pagesEach, calls: made, seconds, heapsMb, withoutLogsMb, heapGrowth, eventLoop, problems };
   } finally {
     await dsh.stop();
     server.close();

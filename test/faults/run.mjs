@@ -17,6 +17,17 @@ if (
 }
 
 const { runFaults, runLoad } = await importSource('test/faults/fault-run.ts', 'test/faults/load-run.ts');
-const report = command === 'load' ? await runLoad({ calls: size }) : await runFaults({ count: size, seed, habitat });
+let ending = false;
+process.once('SIGTERM', () => {
+  ending = true;
+});
+/** Shows progress. After SIGTERM the run ends early, with a report of what it has done. */
+function goesOn(done) {
+  console.error(`${done} of ${size}`);
+  return !ending;
+}
+const report = await (command === 'load'
+  ? runLoad({ calls: size, goesOn })
+  : runFaults({ count: size, seed, habitat, goesOn }));
 console.log(JSON.stringify(report, undefined, 2));
 process.exitCode = Object.values(report.problems).flat().length > 0 ? 1 : 0;
