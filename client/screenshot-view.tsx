@@ -43,7 +43,7 @@ function Picture({ name }: { name: string }) {
 function ScreenshotView({ block }: { block?: Block }) {
   const t = useText();
   const text = block?.content?.map((part) => part.text ?? '').join('\n') ?? '';
-  const name = block?.isError ? undefined : /screenshot-[\w-]+\.(png|jpeg)\b/.exec(text)?.[0];
+  const name = block?.isError ? undefined : /screenshot-[\da-f]+\.(png|jpeg)\b/.exec(text)?.[0];
   return (
     <figure className="dba dba-shot">
       <figcaption data-tone={block?.isError ? 'danger' : undefined}>

@@ -5,6 +5,7 @@ import { useText } from '../texts/index.ts';
 import { repeat } from '../ui/hooks.ts';
 import { capture } from './capture.ts';
 import { readFrames } from './frames.ts';
+import { Painter } from './painter.ts';
 
 const RECONNECT_MS = 500;
 const USUAL_VIEWPORT = { width: 1280, height: 720 };
@@ -28,22 +29,23 @@ export function Stage({ sessionId, page, watching, covered, send, leave, childre
   const [viewport, setViewport] = useState<typeof USUAL_VIEWPORT>();
   const { pageId, mark, viewable, state } = page;
   const driving = state === 'human' && viewable;
+  const streaming = watching && viewable && state !== 'detached';
   const typing = driving && !covered && page.request?.accepted !== false;
 
   useEffect(() => {
-    if (!watching || !viewable) return;
-    return repeat(RECONNECT_MS, (signal) =>
+    if (!streaming || !picture.current) return;
+    const painter = new Painter(picture.current);
+    const stop = repeat(RECONNECT_MS, (signal) =>
       readFrames({ sessionId, pageId }, signal, async ({ jpeg, width, height }) => {
-        const bitmap = await createImageBitmap(jpeg);
-        const canvas = picture.current;
-        if (canvas && (canvas.width !== bitmap.width || canvas.height !== bitmap.height))
-          Object.assign(canvas, { width: bitmap.width, height: bitmap.height });
-        canvas?.getContext('2d')?.drawImage(bitmap, 0, 0);
-        bitmap.close();
+        await painter.show(jpeg);
         setViewport((known) => (known?.width === width && known.height === height ? known : { width, height }));
       }),
     );
-  }, [sessionId, pageId, watching, viewable]);
+    return () => {
+      stop();
+      painter.stop();
+    };
+  }, [sessionId, pageId, streaming]);
 
   useEffect(() => {
     if (!driving || covered || !viewport || !picture.current || !keys.current) return;

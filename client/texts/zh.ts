@@ -45,9 +45,9 @@ export const zh: Record<TextKey, string> = {
   'control.handBack': '交还',
   'control.show': '查看页面',
   'control.lockedOut': '智能体无法读取或操作此页面',
-  'control.leave': '按 F6 移出焦点',
+  'control.leave': '按 F6 释放键盘',
   'help.title': '智能体需要你的帮助',
-  'help.waits': '还会等待 {time}',
+  'help.waits': '剩余 {time}',
   'help.decline': '拒绝',
 
   sections: '详情',

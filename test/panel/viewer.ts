@@ -22,12 +22,21 @@ export function handsOn(scope) {
     click: async (point, options) => page.mouse.click(...(await place(point)), options),
     /** The colour that the view shows at a point, as `[r, g, b]`. */
     colourAt: (point) =>
-      canvas.evaluate((element, [x, y]) => [...element.getContext('2d').getImageData(x, y, 1, 1).data.slice(0, 3)], point),
+      canvas.evaluate((element, [x, y]) => {
+        const { data } = element
+          .getContext('2d')
+          .getImageData((x / 1280) * element.width, (y / 720) * element.height, 1, 1);
+        return [...data.slice(0, 3)];
+      }, point),
     /** Types as an input method does: the letters are composed, then replaced by the chosen text. */
     async compose(letters, chosen) {
       const session = await page.context().newCDPSession(page);
       for (let length = 1; length <= letters.length; length++) {
-        await session.send('Input.dispatchKeyEvent', { type: 'rawKeyDown', key: 'Process', windowsVirtualKeyCode: 229 });
+        await session.send('Input.dispatchKeyEvent', {
+          type: 'rawKeyDown',
+          key: 'Process',
+          windowsVirtualKeyCode: 229,
+        });
         const text = letters.slice(0, length);
         await session.send('Input.imeSetComposition', { text, selectionStart: length, selectionEnd: length });
       }

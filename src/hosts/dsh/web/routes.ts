@@ -14,7 +14,7 @@ import type { Settings } from './settings.ts';
 import { settingsRoutes } from './settings-routes.ts';
 
 const ofSession = z.object({ sessionId: z.string().optional() });
-const screenshotName = z.string().regex(/^screenshot-[\w-]+\.(png|jpeg)$/);
+const screenshotName = z.string().regex(/^screenshot-[\da-f]+\.(png|jpeg)$/);
 
 function hasBrowser({ config }: Runtime): boolean {
   try {

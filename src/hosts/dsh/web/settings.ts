@@ -31,7 +31,7 @@ interface Scope {
 }
 
 interface SettingsService {
-  register?(namespace: string, schema: unknown, options: { validate(section: Layer): void }): Scope;
+  register?(namespace: string, schema: unknown, options?: { validate(section: Layer): void }): Scope;
 }
 
 interface Entry {
@@ -62,6 +62,53 @@ function editorStore(ctx: Context): SettingsStore | undefined {
     layers: () => ({ inherited: row.inherited ?? {}, overrides: row.override ?? {} }),
     write: async (changes) => void (await editor.edit(row.entry, (current) => withChanges(current, changes))),
   };
+}
+
+const report = (error: unknown): void => console.error(`[dsh-browser-actors] ${messageOf(error)}`);
+
+/** Undefined in a DSH without this service. Values are checked when they are saved and when they are used. */
+function registerScope(ctx: Context): Scope | undefined {
+  const service: SettingsService | undefined = ctx.get('settings');
+  try {
+    return service?.register?.(NAMESPACE, Schema.dict(Schema.any()));
+  } catch (error) {
+    report(error);
+    return undefined;
+  }
+}
+
+/**
+ * Runs `start` in a context of its own, and again in a fresh one whenever the card's values change, since a runtime
+ * reads its config once. The registration outlives those: DSH removes the card of a namespace that it finds gone.
+ */
+export async function withSettings(
+  ctx: Context,
+  config: object,
+  start: (ctx: Context, settings: Settings) => Promise<void> | void,
+): Promise<void> {
+  let scope = registerScope(ctx);
+  const overrides = (): Layer => editableOf(scope?.get() ?? {});
+
+  function store(): SettingsStore | undefined {
+    const registered = scope;
+    if (!registered) return editorStore(ctx);
+    return {
+      layers: () => ({ inherited: { ...config }, overrides: overrides() }),
+      write: async (changes) => void (await registered.replace(withChanges(registered.get(), changes))),
+    };
+  }
+
+  const running = ctx.plugin((inner: Context) => start(inner, { config: { ...config, ...overrides() }, store }));
+  const restart = (): void => void running.ctx.fiber.restart().catch(report);
+  scope?.watch(restart);
+  // The service may start after this plugin.
+  if (!scope)
+    ctx.inject(['settings'], (late) => {
+      scope = registerScope(late);
+      scope?.watch(restart);
+      if (Object.keys(overrides()).length > 0) restart();
+    });
+  await running;
 }
 
 /** Call it first in `apply`. The config is read once, so the plugin is started again whenever the values change. */
