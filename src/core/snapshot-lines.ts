@@ -1,6 +1,7 @@
 export type ChangedLine = [depth: number, text: string];
 
-const INDENTS = Array.from({ length: 12 }, (_, depth) => `${'  '.repeat(depth)}- `);
+// One space a level: it joins the dash in one token, where two spaces would cost a token of their own on each line.
+const INDENTS = Array.from({ length: 16 }, (_, depth) => `${' '.repeat(depth)}- `);
 
 export function printed(text: string, depth: number): string {
   return INDENTS[Math.min(depth, INDENTS.length - 1)] + text;

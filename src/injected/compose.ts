@@ -145,7 +145,7 @@ export function rowLines(found: Found): Item[] {
     texts.push(wordsOf(lines).replaceAll('|', '\\|'));
     if (hasText) shownCells = texts.length;
   }
-  const words = texts.slice(0, shownCells).join(' | ');
+  const words = texts.slice(0, shownCells).join('|');
   if (words.length > MAX_INLINE_VALUE) return unwrapCells(found.content);
   return words || controls.length > 0 ? [groupLine(found, words, controls)] : [];
 }

@@ -36,6 +36,8 @@ export interface Block {
 export type Item = Line | Block;
 
 const MAX_LINE_CHARS = 1000;
+/** These hold most of a page, and it is plain without indentation what belongs to them. */
+const UNINDENTED = new Set(['main', 'table']);
 
 export function line(role: string, text: string, words: string, element?: Element, children?: Item[]): Line {
   return { role, text, words, element, children };
@@ -77,7 +79,7 @@ export function visit(items: Item[], visitor: Visitor, depth = 0): void {
       if (visitor.block?.(item) ?? true) visit(item.items, visitor, depth);
     } else {
       visitor.line(item, depth);
-      if (item.children) visit(item.children, visitor, depth + 1);
+      if (item.children) visit(item.children, visitor, UNINDENTED.has(item.role) ? depth : depth + 1);
     }
   }
 }

@@ -6,11 +6,21 @@ import type { Surroundings } from './lines.ts';
 export type Use = '' | 'clickable' | 'draggable' | 'dropzone' | 'hoverable' | 'delegated';
 
 function isDelegatedTo(element: Element, tag: string, delegate: Element): boolean {
-  if (tag === 'li' || tag === 'tr') return true;
+  if (tag === 'li' || tag === 'tr')
+    return [
+      element.parentElement,
+      element.parentElement?.parentElement,
+      element.closest('table')?.parentElement,
+    ].includes(delegate);
   if (element.getAttributeNames().some((name) => /^data-(action|id|key|value|index|cmd|command)$/.test(name)))
     return true;
   const sibling = element.nextElementSibling ?? element.previousElementSibling;
   return element.parentNode === delegate && sibling?.localName === tag && sibling.classList[0] === element.classList[0];
+}
+
+/** All that hovering reveals there is a sign that links to the place itself. */
+function endsInPermalink({ lastElementChild: last }: Element): boolean {
+  return last?.matches('a[href^="#"]') === true && (last.textContent?.trim().length ?? 0) <= 1;
 }
 
 export function useOf(element: Element, tag: string, cursor: string, around: Surroundings): Use {
@@ -29,5 +39,5 @@ export function useOf(element: Element, tag: string, cursor: string, around: Sur
   }
   if (hints & Hint.drop) return 'dropzone';
   if (around.delegate && isDelegatedTo(element, tag, around.delegate)) return 'delegated';
-  return hints & Hint.hover ? 'hoverable' : '';
+  return hints & Hint.hover && !endsInPermalink(element) ? 'hoverable' : '';
 }

@@ -67,9 +67,11 @@ export class Walk {
     block.size = this.#visited - before;
   }
 
-  #flush({ preformatted }: Surroundings): void {
+  #flush({ preformatted, inControl }: Surroundings): void {
     if (this.#text === '') return;
-    pushText(this.#items, preformatted ? oneLine(this.#text) : inert(this.#text));
+    const text = preformatted ? oneLine(this.#text) : inert(this.#text);
+    const separates = text.length === 1 && this.#items.length > 0 && !inControl && '.,|·•»›'.includes(text);
+    if (!separates) pushText(this.#items, text);
     this.#text = '';
   }
 

@@ -147,14 +147,14 @@ test('states, values and structure are on the lines', async () => {
     '- button "Menu" [expanded]',
     '- textbox "Mail" [invalid]: a@',
     '- combobox "Size": M',
-    '  - options: S | M',
+    ' - options: S | M',
     '- region [scroll=0/150]',
-    '  - text: Terms',
+    ' - text: Terms',
     '- table',
-    '  - row: Item | Qty | Do',
-    '  - row: Tea | 2',
-    '    - link "Tea"',
-    '    - button "Remove"',
+    '- row: Item|Qty|Do',
+    '- row: Tea|2',
+    ' - link "Tea"',
+    ' - button "Remove"',
   ]);
 });
 
@@ -254,11 +254,11 @@ describe('a huge page', () => {
     expect(whole.startsWith(`${first.snapshot}\n${second.snapshot}\n`)).toBe(true);
 
     const found = await user.snapshot({ find: 'order 1234' });
-    expect(found.split('\n')).toHaveLength(3);
+    expect(found.split('\n')).toHaveLength(2);
     expect((await user.click(refIn(found, 'Edit'))).changes).toBe('- text: Chose 1234\ngone: None');
     await user.recorded('hit', 1234);
     expect((await user.call('snapshot')).snapshot.split('\n')[0]).toMatch(/Order 12[123]\d/);
-    expect(await user.snapshot({ ref: refIn(whole, 'Foot') })).toMatch(/^- form "Foot".*\n {2}- textbox "Note".*$/);
+    expect(await user.snapshot({ ref: refIn(whole, 'Foot') })).toMatch(/^- form "Foot".*\n - textbox "Note".*$/);
   });
 
   test('reports a row that is added and one that goes, and no other', async () => {

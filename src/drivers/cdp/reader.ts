@@ -45,7 +45,7 @@ export class Reader {
     await Promise.all(
       frames.map(async ({ frameId, line, depth }) => {
         const inner = await this.#frameText(this.#frames.get(frameId), urls);
-        const indented = inner ? inner.split('\n').map((innerLine) => '  '.repeat(depth + 1) + innerLine) : [];
+        const indented = inner ? inner.split('\n').map((innerLine) => ' '.repeat(depth + 1) + innerLine) : [];
         lines[line] = [lines[line], ...indented].join('\n');
         if (line < focusLine) shift += indented.length;
       }),
