@@ -87,7 +87,7 @@ export function containerLine({ element, role, content, extra }: Found): Line | 
 function groupLine({ element, role, use, extra }: Found, words: string, below: Line[]): Line {
   const states = statesOf(element) + extra;
   const ref = use || extra ? ` [ref=${refFor(element, role, '', true)}]` : '';
-  const text = `${role}${ref}${states}${words ? `: ${words}` : ''}`;
+  const text = `${role}${ref}${states}${words && (role === 'row' ? ' |' : ': ')}${words}`;
   return line(role, text, words, ref ? element : undefined, below.length > 0 ? below : undefined);
 }
 

@@ -7,11 +7,9 @@ export type Use = '' | 'clickable' | 'draggable' | 'dropzone' | 'hoverable' | 'd
 
 function isDelegatedTo(element: Element, tag: string, delegate: Element): boolean {
   if (tag === 'li' || tag === 'tr')
-    return [
-      element.parentElement,
-      element.parentElement?.parentElement,
-      element.closest('table')?.parentElement,
-    ].includes(delegate);
+    return [element.parentElement, element.parentElement?.parentElement, element.closest('table')?.parentElement].some(
+      (holder) => holder === delegate,
+    );
   if (element.getAttributeNames().some((name) => /^data-(action|id|key|value|index|cmd|command)$/.test(name)))
     return true;
   const sibling = element.nextElementSibling ?? element.previousElementSibling;

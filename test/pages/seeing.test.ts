@@ -151,8 +151,8 @@ test('states, values and structure are on the lines', async () => {
     '- region [scroll=0/150]',
     ' - text: Terms',
     '- table',
-    '- row: Item|Qty|Do',
-    '- row: Tea|2',
+    '- row |Item|Qty|Do',
+    '- row |Tea|2',
     ' - link "Tea"',
     ' - button "Remove"',
   ]);
@@ -265,6 +265,6 @@ describe('a huge page', () => {
     const user = await visit(
       `<button onclick="const t = document.querySelector('tbody'); t.rows[700].remove(); t.insertRow(5).innerHTML = '<td>Fresh'">Swap</button>${page}`,
     );
-    expect((await user.click('Swap')).changes).toBe('- row: Fresh\ngone: row: Order 700\ngone: button "Edit"');
+    expect((await user.click('Swap')).changes).toBe('- row |Fresh\ngone: row |Order 700\ngone: button "Edit"');
   });
 });

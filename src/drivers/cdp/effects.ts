@@ -29,6 +29,8 @@ export class Effects {
   window: Window = 'closed';
   /** The requests of the step under way. */
   own: Exchange[] = [];
+  /** Counts the answers to those. A look that began before one has not seen what the page made of it. */
+  answers = 0;
   /** The step has sent a WebSocket message, and none has come back. */
   awaitsSocket = false;
   readonly #onWrite: (action: string, open: boolean) => void;
@@ -44,7 +46,10 @@ export class Effects {
     this.#onWrite = onWrite;
     network.events.on('started', (exchange, initiator, previous) => this.#started(exchange, initiator, previous));
     network.events.on('progressed', (exchange) => {
-      if (this.#underWay && this.window === 'closed' && this.own.includes(exchange)) this.window = 'follow-up';
+      if (this.#underWay && this.own.includes(exchange)) {
+        this.answers++;
+        if (this.window !== 'direct') this.window = 'follow-up';
+      }
       this.#release(exchange);
       changed();
     });

@@ -50,8 +50,9 @@ export class Settling {
     for (let looks = 0; patience && looks < MAX_LOOKS && !page.dialog; looks++) {
       if (!(await this.#followNavigation()) || page.dialog) break;
       if (patience !== 'none') page.effects.window = 'timers';
+      const { answers } = page.effects;
       const seen = await this.#look(patience);
-      if (!seen || this.#navigating) {
+      if (!seen || this.#navigating || page.effects.answers !== answers) {
         patience = 'none';
         continue;
       }
