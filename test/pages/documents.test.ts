@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { useBrowser } from '../support/user.ts';
 
 const visit = useBrowser({ timeoutMs: 10_000 });
-const form = '<form action="/done"><input name="id" aria-label="Code"><button>Send</button></form>';
+const form = '<form action="/done"><input name="id" aria-label="Code"><button onclick="void 0">Send</button></form>';
 const done = ({ url, rec, html }) => rec('code', url.searchParams.get('id')) ?? html('Received');
 
 test.each([

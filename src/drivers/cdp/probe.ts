@@ -20,14 +20,16 @@ const CLOSED_ROOT = 'shadowrootmode="closed"';
 const taught = new WeakMap<World, Map<number, number>>();
 
 /** Asked from the page's own world: asked from an isolated one, Chromium corrupts a wrapper, and the renderer later crashes. */
-async function findListeners({ pageContext }: Frame, world: World): Promise<void> {
-  const page = { expression: 'document', uniqueContextId: pageContext?.uniqueId, objectGroup: HANDLES };
-  const { objectId = '' } = (await world.session.send('Runtime.evaluate', page)).result;
-  const { listeners } = await world.session.send('DOMDebugger.getEventListeners', {
-    objectId,
-    depth: -1,
-    pierce: true,
-  });
+async function listenersUnder({ pageContext }: Frame): Promise<Protocol.DOMDebugger.EventListener[]> {
+  if (!pageContext) return [];
+  const { session, uniqueId } = pageContext;
+  const page = { expression: 'document', uniqueContextId: uniqueId, objectGroup: HANDLES };
+  const { objectId = '' } = (await session.send('Runtime.evaluate', page)).result;
+  return (await session.send('DOMDebugger.getEventListeners', { objectId, depth: -1, pierce: true })).listeners;
+}
+
+async function findListeners(frames: Frames, frame: Frame, world: World): Promise<void> {
+  const listeners = await listenersUnder(frame);
   const found = new Map<number, { hints: number; count: number }>();
   for (const { backendNodeId = 0, type } of listeners) {
     const { hints = 0, count = 0 } = found.get(backendNodeId) ?? {};
@@ -41,7 +43,19 @@ async function findListeners({ pageContext }: Frame, world: World): Promise<void
     known.set(node, hints);
     news.push([node, hints]);
   }
-  await world.teach('listeners', news);
+  if (news.length === 0) return;
+  // The list includes the frames of this process. A node keeps the prototypes of the first document that it is
+  // resolved in, and its own document's agent would then not know it for an element.
+  const inner = frames.childrenOf(frame).filter(({ pageContext }) => pageContext?.session === world.session);
+  const foreign = new Set(
+    (await Promise.all(inner.map((child) => listenersUnder(child).catch(() => []))))
+      .flat()
+      .map((listener) => listener.backendNodeId),
+  );
+  await world.teach(
+    'listeners',
+    news.filter(([node]) => !foreign.has(node)),
+  );
 }
 
 function closedRootsUnder(root: Protocol.DOM.Node): [number][] {
@@ -80,7 +94,7 @@ export async function probe(frames: Frames, frame: Frame, world: World, part: 'w
   const root = await world.handle(part === 'whole' ? 'document' : 'takeAddedRoot');
   await Promise.all([
     // The browser cannot describe a tree that is very deep. The page is then read without these hints.
-    root && findListeners(frame, world).catch(ignore),
+    root && findListeners(frames, frame, world).catch(ignore),
     root && findClosedRoots(world, root, part === 'whole').catch(ignore),
     linkFrames(frames, frame, world),
   ]);
