@@ -6,12 +6,16 @@ import { startTools } from '../support/tools.ts';
 import { orphansIn } from './processes.ts';
 
 const BUY = '<button id="buy" onclick="rec(location.pathname)">Buy</button>';
+const nested = (tag) => `${BUY}<script>let at = document.body;
+for (let n = 0; n < 5000; n++) at = at.appendChild(document.createElement('${tag}'));
+at.append('bottom');</script>`;
 const openWrites = [];
 const site = await startSite({
   '/': `<input><button onclick="fetch('/write', { method: 'POST' })">Save</button>`,
   '/write': ({ send }) => void openWrites.push(send),
-  '/wide': `${BUY}${`<section style="content-visibility:auto;contain-intrinsic-size:900px">${'<p><b>cell</b></p>'.repeat(100)}</section>`.repeat(1000)}`,
-  '/deep': `${BUY}<script>let at = document.body; for (let n = 0; n < 5000; n++) at = at.appendChild(document.createElement('span')); at.append('bottom');</script>`,
+  '/wide': BUY + '<p><b>cell</b></p>'.repeat(100_000),
+  '/deep': nested('span'),
+  '/too-deep': nested('div'),
   '/noisy': `<script>for (let n = 0; n < ${LIMITS.logEntries + 50}; n++) console.log('entry ' + n); console.log('x'.repeat(50000));</script>`,
 });
 afterAll(() => site.close());
@@ -34,6 +38,15 @@ describe('limits', async () => {
     expect((await call('snapshot')).snapshot).toContain('button "Buy"');
     await call('click', { ref: '#buy' });
     await expect.poll(() => site.values(path)).toEqual([true]);
+  });
+
+  test("5,000 nested blocks, which can overflow Chromium's own stack, get an answer, and the page can go on", async () => {
+    const { call } = await open('/');
+    const answer = await call('navigate', { url: site.url('/too-deep') })
+      .then(() => call('snapshot'))
+      .catch(({ message }) => ({ text: message }));
+    expect(answer.text).toMatch(/nested over 1000 deep|PAGE_CRASHED/);
+    expect((await call('navigate', { url: site.url() })).changes).toContain('Save');
   });
 
   test('a full queue refuses the next call, and the calls in it still run', async () => {
