@@ -19,13 +19,18 @@ const errors = [];
 beforeAll(async () => {
   shop = await startShop();
   dsh = await installPlugin('web');
-  web = await dsh.web();
   browser = await launchViewer();
   page = await browser.newPage({ viewport: { width: 1440, height: 860 }, locale: 'en-US' });
   page.on('pageerror', (error) => errors.push(error));
-  await page.goto(web.url);
-  await button('Continue').click();
 });
+
+async function boot() {
+  const first = web === undefined;
+  await web?.stop();
+  web = await dsh.web();
+  await page.goto(web.url);
+  if (first) await button('Continue').click();
+}
 
 afterAll(async () => {
   await browser?.close();
@@ -46,6 +51,7 @@ async function say(text, ...turns) {
 }
 
 test('a person watches the agent, logs in for it through the view, and it finishes as that user', async () => {
+  await boot();
   await say('Find the Longjing.', open(), onPage('browser_screenshot'));
   const picture = page.getByRole('img', { name: 'Screenshot' });
   await expect.poll(() => picture.evaluate((image) => image.naturalWidth), SLOW).toBe(1280);
@@ -109,17 +115,16 @@ test('a saved setting applies at once and after a restart, and a reset removes i
     return web.model.results.at(-1);
   }
 
+  await boot();
   await openCard();
   await page.getByLabel('Block these origins').fill(shop.origin);
   await save();
   expect(stored()).toEqual({ blockedOrigins: [shop.origin] });
   expect(await tryToOpen()).toContain('BLOCKED');
 
-  await web.stop();
-  web = await dsh.web();
+  await boot();
   expect(await tryToOpen()).toContain('BLOCKED');
 
-  await page.goto(web.url);
   await openCard();
   await button('Reset').click();
   await save();
