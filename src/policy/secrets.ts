@@ -7,6 +7,7 @@ import { originMatcher } from './origins.ts';
 
 /** A regular expression has a size limit, so a longer value is matched piece by piece. */
 const PIECE = /.{1,128}(?:.{1,32}$)?/gsu;
+const MIN_STUB_CHARS = 4;
 const MARK = /(\[secret:[^\]\n]{1,100}\])/;
 /** Values of our own making, which a short secret could match by chance. */
 const PAGE_ID = /^dshpg-[\da-f]{6}-[\da-f]{8}$/;
@@ -14,6 +15,17 @@ const OWN_KEYS = new Set(['outcome', 'snapshotPath']);
 
 interface Secret extends SecretSource {
   isFor(origin: string): boolean;
+}
+
+/** A text that was cut short in the page may end in the start of the value. */
+function withoutStubs(text: string, value: string, mark: string): string {
+  const start = value.slice(0, MIN_STUB_CHARS);
+  const parts = text.split('…');
+  const mended = parts.map((part, index) => {
+    const at = index < parts.length - 1 ? part.indexOf(start, part.length - value.length) : -1;
+    return at >= 0 && value.startsWith(part.slice(at)) ? part.slice(0, at) + mark : part;
+  });
+  return mended.join('…');
 }
 
 /** Values that the model may use by name and never see. */
@@ -62,7 +74,7 @@ export class Secrets {
   /** Text may pass here more than once: marks that it already has are left alone. */
   redact(text: string): string {
     let clean = text;
-    for (const { mark, patterns } of this.#known) {
+    for (const { value, mark, patterns } of this.#known) {
       for (const pattern of patterns) {
         if (clean.search(pattern) < 0) continue;
         const isMark = (part: string): boolean => this.#known.some((known) => known.mark === part);
@@ -71,6 +83,7 @@ export class Secrets {
           .map((part) => (isMark(part) ? part : part.replace(pattern, () => mark)))
           .join('');
       }
+      if (clean.includes('…')) clean = withoutStubs(clean, value, mark);
     }
     return clean;
   }

@@ -1,9 +1,13 @@
 // Makes a browser obey the network policy.
-import type { Protocol } from 'devtools-protocol';
 import { ignore } from '../../core/async.ts';
 import type { NetworkPolicy } from '../../policy/network.ts';
 import { defaultPort, type OriginRule } from '../../policy/origins.ts';
 import type { CdpSession } from './connection.ts';
+
+interface SocketRule {
+  urlPattern: string;
+  offline: boolean;
+}
 
 const UNTHROTTLED = { latency: 0, downloadThroughput: -1, uploadThroughput: -1 };
 const offlineSessions = new WeakSet<CdpSession>();
@@ -37,21 +41,43 @@ function socketPatterns({ secure, hosts, port }: OriginRule): string[] {
   });
 }
 
-/** Chromium cannot pause a WebSocket. It can be told that the network is down for some URLs, and the first rule that matches wins. */
+/** The first rule that matches decides. */
+function socketRules({ refused, allowed }: NetworkPolicy): SocketRule[] {
+  const rules = (patterns: string[], offline: boolean): SocketRule[] =>
+    patterns.map((urlPattern) => ({ urlPattern, offline }));
+  return [
+    ...rules(refused.flatMap(socketPatterns), true),
+    ...rules(allowed.flatMap(socketPatterns), false),
+    ...rules(allowed.length > 0 ? ['ws://*:*/*', 'wss://*:*/*'] : [], true),
+  ];
+}
+
+/** Chromium cannot pause a WebSocket, but it can be told that the network is down for some URLs. */
 function limitSockets(session: CdpSession, policy: NetworkPolicy): Promise<unknown> {
-  const conditions = (patterns: string[], offline: boolean): Protocol.Network.NetworkConditions[] =>
-    patterns.map((urlPattern) => ({ urlPattern, offline, ...UNTHROTTLED }));
-  const allowList = policy.allowed.length > 0;
+  const rules = offlineSessions.has(session) ? [{ urlPattern: '', offline: true }] : socketRules(policy);
   return session.send('Network.emulateNetworkConditionsByRule', {
-    blockP2P: allowList,
-    matchedNetworkConditions: offlineSessions.has(session)
-      ? conditions([''], true)
-      : [
-          ...conditions(policy.refused.flatMap(socketPatterns), true),
-          ...conditions(policy.allowed.flatMap(socketPatterns), false),
-          ...conditions(allowList ? ['ws://*:*/*', 'wss://*:*/*'] : [], true),
-        ],
+    blockP2P: policy.allowed.length > 0,
+    matchedNetworkConditions: rules.map((rule) => ({ ...rule, ...UNTHROTTLED })),
   });
+}
+
+/** Network conditions do not reach a shared worker, so its constructors are wrapped before its script runs. */
+function wrapSockets(session: CdpSession, policy: NetworkPolicy): Promise<unknown> {
+  const expression = `((rules) => {
+    const { construct } = Reflect, Address = URL, { href } = location;
+    for (const rule of rules) rule.test = URLPattern.prototype.test.bind(new URLPattern(rule.urlPattern));
+    for (const name of ['WebSocket', 'WebSocketStream']) {
+      if (!self[name]) continue;
+      self[name] = self[name].prototype.constructor = new Proxy(self[name], { __proto__: null, construct(target, args, kind) {
+        const url = new Address(args[0], href).href.replace(/^http/, 'ws');
+        let at = 0;
+        while (at < rules.length && !rules[at].test(url)) at++;
+        if (at < rules.length && rules[at].offline) throw new DOMException('Refused by the network policy.', 'SecurityError');
+        return construct(target, args.length > 1 ? [url, args[1]] : [url], kind);
+      } });
+    }
+  })(${JSON.stringify(socketRules(policy))})`;
+  return session.send('Runtime.evaluate', { expression });
 }
 
 /** Emulates a lost network. `Network.emulateNetworkConditions` would do so too, and erase the rules for WebSockets. */
@@ -80,13 +106,13 @@ async function guardLooseWorkers(root: CdpSession, policy: NetworkPolicy): Promi
     autoAttach: true,
     waitForDebuggerOnStart: true,
     flatten: true,
-    filter: [{ type: 'shared_worker' }, { type: 'service_worker' }],
+    filter: [{ type: 'shared_worker' }, { type: 'service_worker', exclude: !policy.hasLists }],
   });
 }
 
 /** Applies the policy to a whole browser of our own, before it has any page. */
 export async function guardBrowser(root: CdpSession, policy: NetworkPolicy): Promise<void> {
-  await Promise.all([intercept(root, policy), policy.hasLists && guardLooseWorkers(root, policy)]);
+  await Promise.all([intercept(root, policy), guardLooseWorkers(root, policy)]);
 }
 
 /**
@@ -99,7 +125,9 @@ export async function guardTarget(
   policy: NetworkPolicy,
   browserIsGuarded: boolean,
 ): Promise<void> {
-  const sockets = follow(session, policy, () => limitSockets(session, policy));
+  const sockets = follow(session, policy, () =>
+    (type === 'shared_worker' ? wrapSockets : limitSockets)(session, policy),
+  );
   // A dedicated worker's requests are paused by the frame that owns it.
   const requests = browserIsGuarded || type === 'worker' ? undefined : intercept(session, policy);
   // An older browser has no such rules. It is refused only if the person has asked for lists.

@@ -46,15 +46,15 @@ async function plantRefs(visit: Visit, body: string): Promise<PlantedRef[]> {
   return planted;
 }
 
-/** The process's answer. Undefined when it has ended, or a dialog has stood unanswered for too long. */
-async function ask(visit: Visit, runner: Runner, message: ToRunner): Promise<Report | undefined> {
+/** The process's answer. Undefined when it has ended, a rule has stopped it, or a dialog has stood unanswered for too long. */
+async function ask(visit: Visit, runner: Runner, view: PageView, message: ToRunner): Promise<Report | undefined> {
   const { page, operation } = visit;
   let report: Report | undefined;
   const hear = (heard: Report): void => {
     if (heard.view === message.view) report ??= heard;
     page.pulse.beat();
   };
-  const over = (): unknown => report ?? runner.fate;
+  const over = (): unknown => report ?? runner.fate ?? view.refusal?.fatal;
   runner.events.on('report', hear).on('ended', page.pulse.beat);
   try {
     runner.send(message);
@@ -91,12 +91,16 @@ async function abandon(runner: Runner, view: PageView): Promise<void> {
 }
 
 /** Without this, a snippet that stops for a dialog would go on by itself once the dialog is answered. */
-async function interruption(visit: Visit, runner: Runner): Promise<BrowserError> {
+async function interruption(visit: Visit, runner: Runner, { refusal }: PageView): Promise<BrowserError> {
   const { page, operation } = visit;
   if (runner.fate) return new BrowserError('SCRIPT_ERROR', `The snippet's process ${runner.fate}.`);
   runner.stop();
-  await visit.until(() => page.dialog, PULSE_MS);
   operation.endInput();
+  if (refusal?.fatal)
+    return refusal.error.reworded(
+      `${refusal.error.detail} The snippet was stopped there: what came before has happened.`,
+    );
+  await visit.until(() => page.dialog, PULSE_MS);
   const stopped = 'The snippet was stopped at a dialog: what came before has happened, and the rest will not run.';
   return page.dialog
     ? new BrowserError('DIALOG_OPEN', `${stopped} ${dialogOpenError(page.dialog).detail}`)
@@ -105,17 +109,17 @@ async function interruption(visit: Visit, runner: Runner): Promise<BrowserError>
 
 function failure(error: string, logs: string[], { page, refusal }: PageView): BrowserError {
   const shorten = (text: string): string => clip(page.setting.rules.secrets.redact(text), MAX_ERROR_CHARS);
-  const cause = refusal && !error.includes(refusal.detail) ? `\nOne of its calls was refused: ${refusal.detail}` : '';
+  const blocked = refusal?.error.code === 'BLOCKED' && error.includes(refusal.error.detail);
   const logged = logs.length > 0 ? `\nIt logged: ${shorten(logs.join('\n'))}` : '';
   return new BrowserError(
-    refusal?.code === 'BLOCKED' ? 'BLOCKED' : 'SCRIPT_ERROR',
-    `${shorten(error)}${cause}${logged}\nWhat the snippet did before that has happened.`,
+    blocked ? 'BLOCKED' : 'SCRIPT_ERROR',
+    `${shorten(error)}${logged}\nWhat the snippet did before that has happened.`,
   );
 }
 
 /** Resolves when the process is connected to the page and has shown that it is free. */
-async function prepare(visit: Visit, runner: Runner, view: number): Promise<void> {
-  const report = await ask(visit, runner, { type: 'prepare', view });
+async function prepare(visit: Visit, runner: Runner, id: number, view: PageView): Promise<void> {
+  const report = await ask(visit, runner, view, { type: 'prepare', view: id });
   if (report?.type === 'ready' && !report.error) return;
   if (visit.page.dialog) throw dialogOpenError(visit.page.dialog);
   const cause = report?.type === 'ready' ? report.error : `its process ${runner.fate}. ${clip(runner.complaint, 600)}`;
@@ -132,12 +136,13 @@ export async function runSnippet(visit: Visit, runner: Runner, body: string): Pr
   let report: Report | undefined;
   view.lend(gate);
   try {
-    await prepare(visit, runner, id);
+    await prepare(visit, runner, id, view);
     const refs = await visit.answer(plantRefs(visit, body));
     visit.beginInput(undefined, `run ${body}`);
     // Playwright's own waits give up first, so that a missing element is a plain failure.
-    report = await ask(visit, runner, { type: 'run', view: id, body, refs, timeoutMs: operation.remainingMs() / 2 });
-    if (report?.type !== 'finished') throw await interruption(visit, runner);
+    const timeoutMs = Math.max(1, Math.round(operation.remainingMs() / 2));
+    report = await ask(visit, runner, view, { type: 'run', view: id, body, refs, timeoutMs });
+    if (report?.type !== 'finished') throw await interruption(visit, runner, view);
   } catch (error) {
     // A process that did not get ready in time may be kept busy by what an earlier snippet left running.
     if (visit.sent || operation.signal.aborted) await abandon(runner, view);

@@ -19,8 +19,8 @@ interface Client {
  */
 export class PageView {
   readonly page: CdpPage;
-  /** The latest command that a rule refused. Playwright puts its own words on some failures. */
-  refusal: BrowserError | undefined;
+  /** The latest command that a rule refused. `fatal` when Playwright would try it again until its timeout. */
+  refusal: { error: BrowserError; fatal: boolean } | undefined;
   /** Scripts that the page has been sent and has not finished. */
   evaluating = 0;
   readonly #client: Client;
@@ -65,8 +65,10 @@ export class PageView {
     };
     const succeed = (result: unknown): void => reply({ result: result ?? {} });
     const fail = (error: unknown): void => {
-      if (error instanceof BrowserError && !error.code.startsWith('PAGE_')) this.refusal = error;
-      reply({ error: { message: messageOf(error) } });
+      if (error instanceof BrowserError && !error.code.startsWith('PAGE_') && !this.refusal?.fatal)
+        this.refusal = { error, fatal: /^(Runtime|DOM|Input)\./.test(command.method) };
+      if (this.refusal?.fatal) this.page.pulse.beat();
+      else reply({ error: { message: messageOf(error) } });
     };
     // Playwright relies on the order of answers and events. Each is passed on exactly one tick after it came.
     const relay: Relay = (session, changes) =>

@@ -1,0 +1,128 @@
+// Enforcement, between two loopback servers. The refused one must hear nothing.
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { startSite } from '../support/site.ts';
+import { startTools } from '../support/tools.ts';
+
+async function startListener() {
+  const heard = [];
+  const server = createServer((req, res) => {
+    heard.push(req.url);
+    res.writeHead(200, { 'access-control-allow-origin': '*', 'content-type': 'text/html' }).end('listener');
+  }).on('upgrade', (req, socket) => {
+    heard.push(req.url);
+    socket.destroy();
+  });
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  const { port } = server.address();
+  return { heard, port, origin: `http://localhost:${port}`, close: () => server.close().closeAllConnections() };
+}
+
+/** Resolves once a fetch and a WebSocket have each got through or failed. */
+const REACH = `const reach = (to, from) => Promise.allSettled([fetch(to + '/fetch-' + from), new Promise((done) => {
+  new WebSocket(to.replace('http', 'ws') + '/socket-' + from).onclose = done })]);`;
+const script =
+  (body) =>
+  ({ send }) =>
+    send(`${REACH} const to = new URLSearchParams(location.search).get('to'); ${body}`, 200, {
+      'content-type': 'text/javascript',
+    });
+const SOURCES = ['page', 'frame', 'blank', 'worker', 'nested', 'shared', 'service'];
+
+let site;
+beforeAll(async () => {
+  site = await startSite({
+    '/': ({ url, html }) => {
+      const to = url.searchParams.get('to');
+      html(`<a href="${to}/link">link</a> <a href="/hop?to=${to}" target="_blank">popup</a>
+        <button onclick="window.open('${to}/window')">window</button>
+        <form method="post" action="${to}/form"><button>post</button></form>
+        <img src="${to}/img"><img src="/hop?to=${to}"><script src="${to}/script"></script><link rel="stylesheet" href="${to}/css">
+        <link rel="prefetch" href="${to}/prefetch"><iframe src="${to}/iframe"></iframe><iframe src="{{other}}/frame?to=${to}"></iframe>
+        <script type="speculationrules">{"prefetch":[{"urls":["${to}/speculation"]}],"prerender":[{"urls":["${to}/prerender"]}]}</script>
+        <script>${REACH} const to = '${to}', done = (from) => rec(to, from);
+          navigator.sendBeacon(to + '/beacon'); const events = new EventSource(to + '/events'); events.onerror = () => events.close();
+          reach(to, 'page').then(() => done('page'));
+          document.body.appendChild(document.createElement('iframe')).contentWindow
+            .eval('(' + reach + ')')(to, 'blank').then(() => done('blank'));
+          new Worker('/worker.js?to=' + to).onmessage = ({ data }) => done(data);
+          new SharedWorker('/shared.js?to=' + to).port.onmessage = () => done('shared');
+          new BroadcastChannel(to).onmessage = () => done('service');
+          navigator.serviceWorker.register('/service.js?to=' + to, { scope: '/scope' + Math.random() });
+        </script>`);
+    },
+    '/frame': `<script>${REACH} const to = new URLSearchParams(location.search).get('to'); reach(to, 'frame').then(() => rec(to, 'frame'))</script>`,
+    '/hop': ({ url, send }) => send('', 302, { location: `${url.searchParams.get('to')}/redirected` }),
+    '/worker.js': script(`reach(to, 'worker').then(() => postMessage('worker'));
+      new Worker('/nested.js?to=' + to).onmessage = () => postMessage('nested')`),
+    '/nested.js': script(`reach(to, 'nested').then(() => postMessage(1))`),
+    '/shared.js': script(
+      `const reached = reach(to, 'shared'); onconnect = ({ ports }) => reached.then(() => ports[0].postMessage(1))`,
+    ),
+    '/service.js': script(`const reached = reach(to, 'service').then(() => new BroadcastChannel(to).postMessage(1));
+      oninstall = (event) => event.waitUntil(reached)`),
+    '/plain': 'plain',
+  });
+});
+afterAll(() => site.close());
+
+async function tryEveryWay(tools, { origin }) {
+  const { pageId } = await tools.call('browser_open', { url: site.url(`/?to=${origin}`) });
+  await expect.poll(() => [...new Set(site.values(origin))].sort(), { timeout: 15_000 }).toEqual(SOURCES.toSorted());
+  return (name, input) => tools.call(name, { pageId, ...input });
+}
+
+describe.each([
+  ['allowedOrigins', (_, open) => ({ allowedOrigins: `${site.origin}/, ${site.other}, LOCALHOST:${open.port}` })],
+  ['blockedOrigins', (refused) => ({ blockedOrigins: [`localhost:${refused.port}`], isolated: true })],
+  ["the host's own server", () => ({})],
+])('%s', (name, configFor) => {
+  let tools, refused, open;
+  beforeAll(async () => {
+    [refused, open] = [await startListener(), await startListener()];
+    tools = await startTools(configFor(refused, open));
+    if (name.includes('host')) {
+      await tools.call('browser_open', { url: site.url('/plain') });
+      tools.runtime.rules.network.forbid(`http://127.0.0.1:${refused.port}`, "DSH's own page");
+    }
+  });
+  afterAll(async () => {
+    await tools.stop();
+    refused.close();
+    open.close();
+  });
+
+  test('lets everything through to another origin', async () => {
+    await tryEveryWay(tools, open);
+    const paths = SOURCES.flatMap((from) => [`/fetch-${from}`, `/socket-${from}`]);
+    expect(open.heard).toEqual(expect.arrayContaining([...paths, '/img', '/redirected', '/iframe', '/script']));
+  });
+
+  test('lets nothing reach a refused origin', async () => {
+    const call = await tryEveryWay(tools, refused);
+    await call('browser_act', { steps: [true, false].map((offline) => ({ action: 'emulate', offline })) });
+    await call('browser_click', { ref: 'text=popup' });
+    await call('browser_click', { ref: 'text=window' });
+    expect((await call('browser_click', { ref: 'text=post' })).text).toMatch(/BLOCKED|policy/);
+    await expect(call('browser_navigate', { url: `${refused.origin}/direct` })).rejects.toThrow(/^BLOCKED/);
+    await expect(call('browser_navigate', { url: site.url(`/hop?to=${refused.origin}`) })).rejects.toThrow(/^BLOCKED/);
+    expect(refused.heard).toEqual([]);
+  });
+
+  test('refuses a redirect to a URL with credentials', async () => {
+    const url = site.url(`/hop?to=http://ada:pw@localhost:${open.port}/credentials`);
+    await expect(tools.call('browser_open', { url })).rejects.toThrow(/^BLOCKED/);
+    expect(open.heard.join()).not.toContain('credentials');
+  });
+
+  test('snippets are off under an allow-list alone, and obey the rest', async () => {
+    const { pageId } = await tools.call('browser_open', { url: site.url('/plain') });
+    const code = `await page.route('**/*', (route) => route.continue());
+      await page.evaluate(() => { ${REACH} return reach('${refused.origin}', 'snippet') });
+      await page.goto('${refused.origin}/goto')`;
+    const message = name === 'allowedOrigins' ? /^BLOCKED.*allowRunCode/ : /^BLOCKED: Line/;
+    await expect(tools.call('browser_run_code', { pageId, code })).rejects.toThrow(message);
+    expect(refused.heard.join()).not.toMatch(/snippet|goto/);
+  });
+});
