@@ -68,8 +68,11 @@ beforeAll(async () => {
 afterAll(() => site.close());
 
 async function tryEveryWay(tools, { origin }) {
+  const before = site.values(origin).length;
   const { pageId } = await tools.call('browser_open', { url: site.url(`/?to=${origin}`) });
-  await expect.poll(() => [...new Set(site.values(origin))].sort(), { timeout: 15_000 }).toEqual(SOURCES.toSorted());
+  await expect
+    .poll(() => [...new Set(site.values(origin).slice(before))].sort(), { timeout: 15_000 })
+    .toEqual(SOURCES.toSorted());
   return (name, input) => tools.call(name, { pageId, ...input });
 }
 
@@ -100,6 +103,8 @@ describe.each([
   });
 
   test('lets nothing reach a refused origin', async () => {
+    await (await tryEveryWay(tools, refused))('browser_close');
+    // The second time, the shared worker is one that starts again.
     const call = await tryEveryWay(tools, refused);
     await call('browser_act', { steps: [true, false].map((offline) => ({ action: 'emulate', offline })) });
     await call('browser_click', { ref: 'text=popup' });

@@ -77,7 +77,18 @@ function wrapSockets(session: CdpSession, policy: NetworkPolicy): Promise<unknow
       } });
     }
   })(${JSON.stringify(socketRules(policy))})`;
-  return session.send('Runtime.evaluate', { expression });
+  // Switching the debugger off lets the worker go on.
+  return session
+    .send('Runtime.evaluate', { expression, disableBreaks: true })
+    .finally(() => session.send('Debugger.disable'));
+}
+
+/** Any earlier, the worker has no address yet, and a script that is evaluated in it crashes its process. */
+function stopAtFirstScript(session: CdpSession): Promise<unknown> {
+  return Promise.all([
+    session.send('Debugger.enable', {}),
+    session.send('Debugger.setInstrumentationBreakpoint', { instrumentation: 'beforeScriptExecution' }),
+  ]);
 }
 
 /** Emulates a lost network. `Network.emulateNetworkConditions` would do so too, and erase the rules for WebSockets. */
@@ -94,13 +105,23 @@ export async function setOffline(session: CdpSession, policy: NetworkPolicy, off
 async function guardLooseWorkers(root: CdpSession, policy: NetworkPolicy): Promise<void> {
   const { connection } = root;
   const browser = connection.session((await root.send('Target.attachToBrowserTarget')).sessionId);
-  browser.on('Target.attachedToTarget', ({ sessionId, targetInfo }) => {
+  browser.on('Target.attachedToTarget', ({ sessionId, targetInfo: { type } }) => {
     const worker = connection.session(sessionId);
-    Promise.all([
-      worker.send('Network.enable', { maxTotalBufferSize: 0 }),
-      guardTarget(worker, targetInfo.type, policy, true),
-      worker.send('Runtime.runIfWaitingForDebugger'),
-    ]).catch(ignore);
+    const isShared = type === 'shared_worker';
+    if (isShared) worker.on('Debugger.paused', () => void wrapSockets(worker, policy).catch(ignore));
+    else
+      Promise.all([
+        worker.send('Network.enable', { maxTotalBufferSize: 0 }),
+        guardTarget(worker, type, policy, true),
+      ]).catch(ignore);
+    const release = (): void => {
+      Promise.all([isShared && stopAtFirstScript(worker), worker.send('Runtime.runIfWaitingForDebugger')]).catch(
+        ignore,
+      );
+    };
+    // A worker that starts again keeps its session, and waits as it did the first time.
+    worker.on('Inspector.targetReloadedAfterCrash', release);
+    release();
   });
   await browser.send('Target.setAutoAttach', {
     autoAttach: true,
@@ -125,9 +146,7 @@ export async function guardTarget(
   policy: NetworkPolicy,
   browserIsGuarded: boolean,
 ): Promise<void> {
-  const sockets = follow(session, policy, () =>
-    (type === 'shared_worker' ? wrapSockets : limitSockets)(session, policy),
-  );
+  const sockets = follow(session, policy, () => limitSockets(session, policy));
   // A dedicated worker's requests are paused by the frame that owns it.
   const requests = browserIsGuarded || type === 'worker' ? undefined : intercept(session, policy);
   // An older browser has no such rules. It is refused only if the person has asked for lists.

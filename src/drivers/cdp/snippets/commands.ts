@@ -1,10 +1,12 @@
 // Which protocol commands a snippet may send to its page, and what each must pass first.
 import { z } from 'zod';
+import { ignore } from '../../../core/async.ts';
 import { BrowserError } from '../../../core/errors.ts';
 import { resolveUpload } from '../../../files/uploads.ts';
 import type { Command } from '../../../workers/snippet-protocol.ts';
 import type { CdpSession } from '../connection.ts';
 import { withKeyboard } from '../steps/keyboard.ts';
+import { withPointer } from '../steps/pointer.ts';
 import type { Visit } from '../visit.ts';
 
 /** Sends the command on to the browser, and its answer back. */
@@ -46,7 +48,7 @@ export const LASTING = methods({
 const ACTIONS = methods({
   Runtime: 'evaluate callFunctionOn',
   DOM: 'scrollIntoViewIfNeeded',
-  Input: 'dispatchMouseEvent dispatchTouchEvent setInterceptDrags',
+  Input: 'dispatchTouchEvent setInterceptDrags',
   Page: 'handleJavaScriptDialog',
 });
 
@@ -60,6 +62,7 @@ export class Gate {
   readonly #visit: Visit;
   readonly #action: string;
   readonly #approvals = new Map<string, Promise<void>>();
+  #lastInput = Promise.resolve();
 
   /** `action` is how the snippet is put to the person. */
   constructor(visit: Visit, action: string) {
@@ -107,7 +110,9 @@ export class Gate {
         return relay({ data: { ...Object(params.data), files: [] } });
       case 'Input.dispatchKeyEvent':
       case 'Input.insertText':
-        return withKeyboard(this.#visit, relay);
+        return this.#inOrder(() => withKeyboard(this.#visit, relay));
+      case 'Input.dispatchMouseEvent':
+        return this.#inOrder(() => (params.type === 'mousePressed' ? withPointer(this.#visit, relay) : relay()));
       case 'Emulation.setDeviceMetricsOverride':
         if (page.habitat.embedder) throw new BrowserError('UNSUPPORTED', "The sidebar's size belongs to DSH.");
         return page.resize({ width: Number(params.width), height: Number(params.height) });
@@ -118,6 +123,14 @@ export class Gate {
         if (ACTIONS.has(method) || LASTING.has(method)) return relay();
         throw unsupported(method);
     }
+  }
+
+  /** Playwright sends a move, a press and a release at once. In a guest the press may wait, and must not be overtaken. */
+  #inOrder(send: () => Promise<void>): Promise<void> {
+    if (!this.#visit.page.habitat.embedder) return send();
+    const sent = this.#lastInput.then(send);
+    this.#lastInput = sent.catch(ignore);
+    return sent;
   }
 
   async #checkDestination(url: string): Promise<void> {

@@ -26,7 +26,7 @@ export class PageView {
   readonly #client: Client;
   readonly #sessions = new Map<string | undefined, CdpSession>();
   #top: Promise<CdpSession> | undefined;
-  #gate: Gate | undefined;
+  #gate: Pick<Gate, 'pass'> | undefined;
   #idle: NodeJS.Timeout | undefined;
   #spent = false;
   #closed = false;
@@ -36,7 +36,7 @@ export class PageView {
     this.#client = client;
   }
 
-  lend(gate: Gate): void {
+  lend(gate: Pick<Gate, 'pass'>): void {
     clearTimeout(this.#idle);
     this.#gate = gate;
     this.refusal = undefined;
