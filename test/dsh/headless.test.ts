@@ -1,4 +1,5 @@
-import { readdirSync } from 'node:fs';
+import { readdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, test } from 'vitest';
 import { installPlugin } from '../support/dsh-full.ts';
 import { expectOrdered, NOTE, orderTurns, startForm } from '../support/dsh-job.ts';
@@ -60,11 +61,21 @@ describe('installed from a tarball', () => {
   });
 
   test('with nobody to approve it, an action on a guarded origin is refused', async () => {
-    const { results } = await dsh.run([open('/'), onPage('browser_click', { ref: 'button' })], {
+    const { results } = await dsh.run([open('/')], {
       config: { confirmOrigins: [site.origin] },
     });
     expect(results.join('\n')).toContain('BLOCKED');
-    expect(site.hits('/order')).toEqual([]);
+    expect(site.hits('/')).toEqual([]);
+  });
+
+  test("a guarded action runs once DSH's approval allows it", async () => {
+    const person = join(dsh.root, 'person.mjs');
+    writeFileSync(person, "export const apply = (ctx) => void ctx.on('approval/request', async () => 'allowed-once');");
+    const { results } = await dsh.run(orderTurns(site), {
+      config: { confirmOrigins: [site.origin] },
+      patch: [{ insert: [{ id: 'person', name: person }] }],
+    });
+    expectOrdered(site, results);
   });
 
   test("a secret is typed from DSH's credentials, and the model never sees it", async () => {

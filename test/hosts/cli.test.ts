@@ -6,9 +6,10 @@ import { createInterface } from 'node:readline';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { builtFile } from '../../src/core/assets.ts';
 import { loadConfig } from '../../src/hosts/cli/config-file.ts';
+import { JAVA_CHECKOUT_KEYS } from '../../src/hosts/given-config.ts';
 import { cliWith } from '../support/dsh-mcp.ts';
 import { run } from '../support/dsh-package.ts';
-import { closedOrigin } from '../support/site.ts';
+import { closedOrigin, startSite } from '../support/site.ts';
 import { scratch } from '../support/tools.ts';
 
 const node = (args) =>
@@ -37,6 +38,26 @@ test('the demo orders once, shows receipts and states, and saves a screenshot', 
   expect(stdout).toMatch(/page actor: running.* -> idle/);
   expect(stdout).toContain('recorded 1 order:');
   expect(existsSync(/Saved (.*)/.exec(stdout)[1])).toBe(true);
+});
+
+test('given a URL, the demo reads that page and changes nothing', async () => {
+  const site = await startSite({ '/': '<title>News</title><main><h1>Tea is up</h1></main>' });
+  const { args, remove } = cliWith('demo');
+  onTestFinished(site.close);
+  onTestFinished(remove);
+  const { stdout } = await node([...args, site.url()]);
+  expect(stdout).toContain('# Tea is up');
+  expect(site.hits('/')).toEqual(['GET']);
+});
+
+test('mcp --inspect gives a loopback address on stderr, and leaves stdout to the protocol', async () => {
+  const { args, remove } = cliWith('mcp');
+  onTestFinished(remove);
+  const running = run(process.execPath, [...args, '--inspect']);
+  const [line] = await once(createInterface(running.child.stderr), 'line');
+  expect((await fetch(/http:\/\/127\S+/.exec(line)[0])).ok).toBe(true);
+  running.child.stdin.end();
+  expect((await running).stdout).toBe('');
 });
 
 test('serve prints its URL first, then a token that it requires, and ends with its parent', async () => {
@@ -94,7 +115,10 @@ describe('a config file', () => {
   test.for([
     ['JSON', '{\n\t"allowedOrigins": ["https://例.test"],\n\t"isolated": true\n}'],
     ['YAML with a BOM and CRLF', '\uFEFFallowedOrigins:\r\n  - https://例.test\r\nisolated: true\r\ncdpUrl:\r\n'],
-    ['loosely written', 'allowedOrigins: https://例.test\nisolated: yes\ntimeoutMs: "9"\nbackendRepository: gitee'],
+    [
+      'loosely written',
+      `allowedOrigins: https://例.test\nisolated: yes\ntimeoutMs: "9"\n${JAVA_CHECKOUT_KEYS[0]}: true`,
+    ],
     ['UTF-16', Buffer.from('\uFEFFallowedOrigins: https://例.test\nisolated: true', 'utf16le')],
   ])('may be %s', async ([, content]) => {
     expect(await load(content)).toMatchObject({ allowedOrigins: ['https://例.test'], isolated: true });

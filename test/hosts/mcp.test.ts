@@ -8,6 +8,7 @@ import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { expectOrdered, playOrder, startForm } from '../support/dsh-job.ts';
 import { cliWith, startMcp } from '../support/dsh-mcp.ts';
 import { startSite } from '../support/site.ts';
+import { LOOPBACK_ONLY } from '../support/tools.ts';
 
 describe.each(['legacy', 'modern'])('a %s client', (era) => {
   let site;
@@ -20,7 +21,9 @@ describe.each(['legacy', 'modern'])('a %s client', (era) => {
       asked.push(params.message);
       return answer;
     };
-    mcp = await startMcp({ config: { confirmOrigins: [site.other] }, era, elicit });
+    // The server takes the browser to have a window, which the flag then leaves out.
+    const config = { confirmOrigins: [site.other], headless: false, launchArgs: [...LOOPBACK_ONLY, '--headless'] };
+    mcp = await startMcp({ config, era, elicit });
   });
   afterAll(async () => {
     await mcp.stop();
@@ -52,6 +55,22 @@ describe.each(['legacy', 'modern'])('a %s client', (era) => {
     const steps = [{ action: 'wait', text: 'never', timeoutMs: 300_000 }];
     await expect(mcp.call('browser_act', { pageId, steps }, { signal: AbortSignal.timeout(200) })).rejects.toThrow();
     expect(await mcp.text('browser_snapshot', { pageId })).toContain('Send');
+  });
+
+  test('hands the page to the person, who may decline', async () => {
+    const input = { pageId: await open(site.url()), reason: 'Please log in' };
+    answer = { action: 'accept', content: {} };
+    expect((await mcp.call('browser_handoff', input)).structuredContent.outcome).toBe('done');
+    expect(asked.at(-1)).toContain('Please log in');
+    answer = { action: 'decline' };
+    expect(await mcp.text('browser_handoff', input)).toMatch(/^HANDOFF_DECLINED/);
+  });
+
+  test('that cannot ask anyone is refused a guarded action', async ({ onTestFinished }) => {
+    const plain = await startMcp({ config: { confirmOrigins: [site.origin] }, era });
+    onTestFinished(plain.stop);
+    expect(await plain.text('browser_open', { url: site.url('/unasked') })).toMatch(/^BLOCKED/);
+    expect(site.hits('/unasked')).toEqual([]);
   });
 
   test('asks the person in the middle of a call, and no earlier step runs twice', async () => {

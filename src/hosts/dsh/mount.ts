@@ -4,13 +4,12 @@ import type {} from '@deepseek-ai/dsh-system-prompt';
 import { startAttaching } from '../../actors/attach/start.ts';
 import { Runtime } from '../../actors/runtime.ts';
 import { type BrowserError, messageOf, toBrowserError } from '../../core/errors.ts';
-import { selectTools } from '../../tools/catalog.ts';
 import { readGivenConfig } from '../given-config.ts';
 import { startInspector } from '../inspector/index.ts';
-import { instructionsFor } from '../tool-names.ts';
+import { instructionsFor, offeredTools } from '../offer.ts';
 import { service } from './services.ts';
 import { toDshTool } from './tools.ts';
-import { mountWeb, openSettings } from './web/index.ts';
+import { mountWeb, type Settings, withSettings } from './web/index.ts';
 
 const NAME = 'dsh-browser-actors';
 /** DSH keeps 100 to 199 for guidance on tools. */
@@ -18,7 +17,7 @@ const PROMPT_ORDER = 150;
 
 async function offerTools(ctx: Context, runtime: Runtime): Promise<void> {
   const { config } = runtime;
-  const definitions = (await selectTools(config)).map((tool) => toDshTool(ctx, runtime, tool));
+  const definitions = (await offeredTools(config)).map((tool) => toDshTool(ctx, runtime, tool));
   const taken = definitions.filter(({ name }) => ctx.tools.get(name));
   const free = definitions.filter((definition) => !taken.includes(definition));
   for (const definition of free) ctx.tools.register(definition);
@@ -26,13 +25,8 @@ async function offerTools(ctx: Context, runtime: Runtime): Promise<void> {
     const names = taken.map(({ name }) => name).join(', ');
     runtime.warn(`Another plugin owns ${names}, so ours are left out. Remove that plugin, or set toolPrefix.`);
   }
-  if (free.length > 0 && config.toolset !== 'dsb') {
-    ctx.systemPrompt.section({
-      name: NAME,
-      order: PROMPT_ORDER,
-      text: `Browser: ${instructionsFor(config.toolPrefix)}`,
-    });
-  }
+  const text = instructionsFor(config);
+  if (text && free.length > 0) ctx.systemPrompt.section({ name: NAME, order: PROMPT_ORDER, text: `Browser: ${text}` });
 }
 
 /** From 0.2 DSH has one name for whoever provides a browser. It is given back after our browsers have closed. */
@@ -69,9 +63,8 @@ function reportFailure(ctx: Context, error: BrowserError): void {
 }
 
 /** Never rejects: a plugin that fails to load stops DSH. Everything made here ends with `ctx`. */
-export async function mount(ctx: Context, givenConfig?: object): Promise<void> {
+async function start(ctx: Context, settings: Settings): Promise<void> {
   try {
-    const settings = openSettings(ctx, givenConfig ?? {});
     const runtime = new Runtime(readGivenConfig(settings.config));
     ctx.effect(() => () => runtime.dispose().catch((error) => runtime.warn(messageOf(error))));
     ctx.on('agent/disposed', ({ agent }) => {
@@ -87,4 +80,8 @@ export async function mount(ctx: Context, givenConfig?: object): Promise<void> {
     // Without an id, the plugin was unloaded while it started.
     if (ctx.fiber.uid !== null) reportFailure(ctx, toBrowserError(error));
   }
+}
+
+export function mount(ctx: Context, givenConfig?: object): Promise<void> {
+  return withSettings(ctx, givenConfig ?? {}, start);
 }

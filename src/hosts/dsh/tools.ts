@@ -3,11 +3,10 @@ import type { Agent } from '@deepseek-ai/dsh-agent';
 import type { ContentBlock } from '@deepseek-ai/dsh-llm';
 import type { ToolDefinition, ToolExecution } from '@deepseek-ai/dsh-tools';
 import type { Runtime } from '../../actors/runtime.ts';
-import { BrowserError, toBrowserError } from '../../core/errors.ts';
+import { BrowserError } from '../../core/errors.ts';
 import type { JsonObject } from '../../core/json.ts';
 import { toJsonSchema } from '../../tools/json-schema.ts';
 import type { Tool } from '../../tools/tool.ts';
-import { withPrefix } from '../tool-names.ts';
 import { callerFor, workspaceOf } from './caller.ts';
 import { type Shown, show } from './images.ts';
 
@@ -20,11 +19,11 @@ function liveAgent(ctx: Context, { agent }: ToolExecution): Agent {
 }
 
 /**
- * Calls on a page are kept in order by that page's actor, so DSH may start them together. Any other call may depend on
- * the one before it.
+ * Calls on a page are kept in order by that page's actor, so DSH may start them together. Closing skips that queue,
+ * and any other call may depend on the one before it.
  */
-function isConcurrencySafe(tool: Tool, args: unknown): boolean {
-  return tool.name === 'browser_open' || (tool.name !== 'browser_close' && 'pageId' in Object(args));
+function isConcurrencySafe({ name }: Tool, args: unknown): boolean {
+  return name.endsWith('browser_open') || (!name.endsWith('browser_close') && 'pageId' in Object(args));
 }
 
 /**
@@ -32,21 +31,15 @@ function isConcurrencySafe(tool: Tool, args: unknown): boolean {
  * happened, with a bare timeout; and it would keep running while a person is asked.
  */
 export function toDshTool(ctx: Context, runtime: Runtime, tool: Tool): ToolDefinition {
-  const { toolPrefix } = runtime.config;
   const carriedOut = new WeakSet<object>();
 
   async function execute(args: unknown, exec: ToolExecution): Promise<JsonObject | Shown> {
-    try {
-      const agent = liveAgent(ctx, exec);
-      const session = runtime.session(agent, { sessionId: agent.id, workspace: workspaceOf(ctx, agent) });
-      const value = await tool.execute(args, { runtime, session, caller: callerFor(ctx, agent, exec) });
-      if (tool.effect === 'action') carriedOut.add(exec);
-      const picture = tool.picture(value, args);
-      return picture ? { ...value, ...(await show(ctx, agent, picture, exec.signal)) } : value;
-    } catch (thrown) {
-      const error = toBrowserError(thrown);
-      throw error.reworded(withPrefix(error.detail, toolPrefix));
-    }
+    const agent = liveAgent(ctx, exec);
+    const session = runtime.session(agent, { sessionId: agent.id, workspace: workspaceOf(ctx, agent) });
+    const value = await tool.execute(args, { runtime, session, caller: callerFor(ctx, agent, exec) });
+    if (tool.effect === 'action') carriedOut.add(exec);
+    const picture = tool.picture(value, args);
+    return picture ? { ...value, ...(await show(ctx, agent, picture, exec.signal)) } : value;
   }
 
   function render(args: unknown, { attachment, attachmentNote, ...value }: JsonObject & Shown): ContentBlock[] {
@@ -55,8 +48,8 @@ export function toDshTool(ctx: Context, runtime: Runtime, tool: Tool): ToolDefin
   }
 
   return {
-    name: toolPrefix + tool.name,
-    description: withPrefix(tool.description, toolPrefix),
+    name: tool.name,
+    description: tool.description,
     parameters: toJsonSchema(tool.input, 'exact'),
     output: { schema: toJsonSchema(tool.output(), 'value'), render },
     isConcurrencySafe: (args) => isConcurrencySafe(tool, args),

@@ -4,12 +4,11 @@ import { type CallToolResult, type Tool as ListedTool, Server } from '@modelcont
 import { StdioServerTransport, serveStdio } from '@modelcontextprotocol/server/stdio';
 import type { Runtime } from '../../actors/runtime.ts';
 import { BrowserError, toBrowserError } from '../../core/errors.ts';
-import { selectTools } from '../../tools/catalog.ts';
 import { toJsonSchema } from '../../tools/json-schema.ts';
 import type { Picture, Tool } from '../../tools/tool.ts';
 import { suggestion } from '../given-config.ts';
+import { instructionsFor, offeredTools } from '../offer.ts';
 import { packageVersion } from '../package-version.ts';
-import { instructionsFor, withPrefix } from '../tool-names.ts';
 import { type Ask, askingDirectly, askingInRounds } from './questions.ts';
 
 /** Model APIs refuse an image of 5 MB as base64, and some clients then fail every later turn. */
@@ -19,10 +18,10 @@ const MAX_IMAGE_SIDE = 8000;
 const MAX_MESSAGE_BYTES = 256 * 1024 * 1024;
 
 /** No `outputSchema`: clients of SDK 1 check a failure's `{code, message}` against it too, and throw. */
-function listed({ name, description, effect, input }: Tool, prefix: string): ListedTool {
+function listed({ name, description, effect, input }: Tool): ListedTool {
   return {
-    name: prefix + name,
-    description: withPrefix(description, prefix),
+    name,
+    description,
     inputSchema: toJsonSchema(input, 'compact'),
     annotations: { readOnlyHint: effect === 'read', destructiveHint: effect === 'action', openWorldHint: true },
   };
@@ -39,8 +38,8 @@ async function imageContent({ path, mediaType }: Picture): Promise<CallToolResul
 
 /** Serves one client on stdin and stdout. Its session ends with the runtime. */
 export async function serveMcp(runtime: Runtime, workspace: string): Promise<void> {
-  const { toolPrefix, headless, handoffTimeoutMs } = runtime.config;
-  const tools = new Map((await selectTools(runtime.config)).map((tool) => [toolPrefix + tool.name, tool]));
+  const { headless, handoffTimeoutMs } = runtime.config;
+  const tools = new Map((await offeredTools(runtime.config)).map((tool) => [tool.name, tool]));
   const transport = new StdioServerTransport(process.stdin, process.stdout, { maxBufferSize: MAX_MESSAGE_BYTES });
   const session = runtime.session(transport, { sessionId: randomUUID(), workspace });
 
@@ -53,29 +52,24 @@ export async function serveMcp(runtime: Runtime, workspace: string): Promise<voi
       ask && !headless
         ? (reason, until) => ask(`${reason}\n\nUse the browser's window, and accept when you are done.`, until)
         : undefined;
-    try {
-      const caller = { signal, workspace, readOnly: false, approve: ask, requestHandoff };
-      const value = await tool.execute(input, { runtime, session, caller });
-      const picture = tool.picture(value, input);
-      const text = tool.render(value, input);
-      return {
-        content: [{ type: 'text', text }, ...(picture ? [await imageContent(picture)] : [])],
-        structuredContent: value,
-      };
-    } catch (thrown) {
-      const error = toBrowserError(thrown);
-      throw error.reworded(withPrefix(error.detail, toolPrefix));
-    }
+    const caller = { signal, workspace, readOnly: false, approve: ask, requestHandoff };
+    const value = await tool.execute(input, { runtime, session, caller });
+    const picture = tool.picture(value, input);
+    const text = tool.render(value, input);
+    return {
+      content: [{ type: 'text', text }, ...(picture ? [await imageContent(picture)] : [])],
+      structuredContent: value,
+    };
   }
 
   function createServer({ era }: { era: 'legacy' | 'modern' }): Server {
     const server = new Server(
       { name: 'dsh-browser-actors', version: packageVersion() },
-      { capabilities: { tools: {} }, instructions: instructionsFor(toolPrefix) },
+      { capabilities: { tools: {} }, instructions: instructionsFor(runtime.config) },
     );
     const converse = era === 'modern' ? askingInRounds(handoffTimeoutMs) : askingDirectly(server, handoffTimeoutMs);
     server.setRequestHandler('tools/list', () => ({
-      tools: [...tools.values()].map((tool) => listed(tool, toolPrefix)),
+      tools: [...tools.values()].map(listed),
     }));
     server.setRequestHandler('tools/call', ({ params }, context) =>
       converse(context, (signal, ask) => call(params.name, params.arguments, signal, ask)).catch((thrown) => {
