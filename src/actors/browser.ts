@@ -22,7 +22,7 @@ export class Browser {
   #connection: BrowserConnection | undefined;
   #failure: BrowserError | undefined;
 
-  constructor(runtime: Runtime, source: BrowserSource, id: string) {
+  constructor(runtime: Runtime, source: BrowserSource, id: string, soleUser: Session | undefined) {
     this.#runtime = runtime;
     this.source = source;
     const logic = browserMachine.provide({
@@ -40,7 +40,7 @@ export class Browser {
         connectLimit: Math.min(runtime.config.attachTimeoutMs + DIAGNOSIS_MS, MAX_TIMER_MS),
       },
     });
-    this.actor = runtime.start(logic, id);
+    this.actor = runtime.start(logic, id, soleUser);
     this.actor.on('lost', ({ cause }) => this.#announceLoss(cause));
     this.actor.subscribe({
       error: () => {

@@ -110,9 +110,13 @@ export class Page {
     const dialog = this.#driver?.dialog;
     if (verdict === 'unreachable') return this.#failure;
     if (verdict === 'dialog-open' && dialog) return dialogOpenError(dialog);
-    if (verdict !== 'closed' && verdict !== 'stopped') return undefined;
+    return verdict === 'closed' || verdict === 'stopped' ? new BrowserError('PAGE_CLOSED', this.obituary) : undefined;
+  }
+
+  /** What a call is told once the page has closed. */
+  get obituary(): string {
     const where = this.url ? ` It was at ${this.url}.` : '';
-    return new BrowserError('PAGE_CLOSED', `The page ${this.#fate}.${where} Open a new one with browser_open.`);
+    return `The page ${this.#fate}.${where} Open a new one with browser_open.`;
   }
 
   /** `left` aborts when the chart no longer waits for this attempt. */
@@ -168,6 +172,6 @@ export class Page {
       .on('revived', () => this.send({ type: 'link.revived' }))
       .on('dialog', (open) => this.send({ type: open ? 'dialog.opened' : 'dialog.closed' }))
       .on('write', (action, open) => this.send({ type: open ? 'write.opened' : 'write.answered', action }))
-      .on('popup', (targetId, adopted) => adopted(this.session.adoptPopup(targetId)));
+      .on('popup', (targetId, adopted) => adopted(this.session.adoptPopup(targetId, this.control)));
   }
 }

@@ -55,7 +55,7 @@ export class Runtime {
   session(identity: object, owner: Owner): Session {
     const known = this.#sessions.get(identity);
     if (known) return known;
-    if (this.#disposal) throw new BrowserError('SESSION_CLOSED', 'The browser tools are shutting down.');
+    this.#checkRunning();
     const session = new Session(this, owner);
     this.#sessions.set(identity, session);
     // A session whose actor has failed makes way for a new one.
@@ -70,8 +70,11 @@ export class Runtime {
     if (this.#sessions.get(identity) === session) this.#sessions.delete(identity);
   }
 
-  browser(source: BrowserSource): Browser {
-    const browser = this.#browsers.get(source.key) ?? new Browser(this, source, `browser:${++this.#browsersMade}`);
+  browser(source: BrowserSource, session?: Session): Browser {
+    this.#checkRunning();
+    const browser =
+      this.#browsers.get(source.key) ??
+      new Browser(this, source, `browser:${++this.#browsersMade}`, source.exclusive ? session : undefined);
     this.#browsers.set(source.key, browser);
     return browser;
   }
@@ -123,5 +126,10 @@ export class Runtime {
       await disposeAll(this.#disposers);
     })();
     return this.#disposal;
+  }
+
+  /** Whatever was made after disposal began would never be closed. */
+  #checkRunning(): void {
+    if (this.#disposal) throw new BrowserError('SESSION_CLOSED', 'The browser tools are shutting down.');
   }
 }

@@ -16,6 +16,7 @@ import type { Request } from './calls.ts';
 import { type Disposer, disposeAll, ended } from './lifetime.ts';
 import { Page, type PageOrigin } from './page.ts';
 import { mintPageId, sessionTag } from './page-id.ts';
+import { PageRegister } from './page-register.ts';
 import type { Runtime } from './runtime.ts';
 import { explainVerdict } from './verdicts.ts';
 
@@ -39,8 +40,7 @@ export class Session {
   readonly actor: Actor<typeof sessionMachine>;
   /** `pageClosed` says whether the tab was left open, for a later runtime to find again. */
   readonly events = new EventEmitter<{ page: [Page]; pageClosed: [page: Page, shutdown: boolean] }>();
-  readonly #pages = new Map<string, Page>();
-  readonly #closedPages = new Map<string, BrowserError>();
+  readonly #pages = new PageRegister();
   readonly #disposers: Disposer[] = [];
   #browser: Browser | undefined;
   #failure: BrowserError | undefined;
@@ -81,7 +81,7 @@ export class Session {
   }
 
   get pages(): Page[] {
-    return [...this.#pages.values()];
+    return this.#pages.all;
   }
 
   get browser(): Browser | undefined {
@@ -98,17 +98,10 @@ export class Session {
   page(pageId: string): Page {
     const page = this.#pages.get(pageId);
     if (page) return page;
-    const closed = this.#closedPages.get(pageId);
-    if (closed) throw closed;
-    if (this.runtime.sessions.some((other) => other.#pages.has(pageId))) {
-      throw new BrowserError(
-        'PAGE_FOREIGN_SESSION',
-        'That page belongs to another session. Open your own with browser_open.',
-      );
-    }
-    const own = this.pages.map((open) => open.pageId).slice(0, 10);
-    const hint = own.length > 0 ? `Yours: ${own.join(', ')}.` : 'Open one with browser_open.';
-    throw new BrowserError('PAGE_NOT_FOUND', `No page has that id. ${hint}`);
+    throw this.#pages.explainMissing(
+      pageId,
+      this.runtime.sessions.map((other) => other.#pages),
+    );
   }
 
   /** Runs an operation on a page, when its chart allows. */
@@ -151,7 +144,7 @@ export class Session {
 
   /** Opens a tab and gives it a page actor. Unless `tab.navigated`, the tab is still blank. */
   async openTab(url: string, caller: Caller): Promise<{ page: Page; tab: Tab; notice: string | undefined }> {
-    this.#checkRoom();
+    this.#pages.checkRoom();
     return this.onBrowser(caller, async (connection, operation) => {
       const tab = await connection.open(this.owner, url, operation);
       try {
@@ -174,9 +167,9 @@ export class Session {
     if (this.#closing) throw explainVerdict('session-closed');
     const known = origin.pageId && this.#pages.get(origin.pageId);
     if (known) return known;
-    this.#checkRoom();
+    this.#pages.checkRoom();
     const page = new Page(this, { ...origin, pageId: origin.pageId ?? mintPageId(this.owner.sessionId) });
-    this.#pages.set(page.pageId, page);
+    this.#pages.add(page);
     this.actor.send({
       type: 'page.added',
       page: { pageId: page.pageId, control: page.control, maxQueue: LIMITS.queuedCalls },
@@ -185,10 +178,10 @@ export class Session {
     return page;
   }
 
-  /** Undefined when the session can take no more pages. */
-  adoptPopup(targetId: string): string | undefined {
-    if (this.#closing || this.#pages.size >= LIMITS.pagesPerSession) return undefined;
-    return this.adopt({ targetId, source: 'popup', control: 'opened' }).pageId;
+  /** A popup of a claimed page is the person's too. Undefined when the session can take no more pages. */
+  adoptPopup(targetId: string, control: PageOrigin['control'] = 'opened'): string | undefined {
+    if (this.#closing || this.#pages.isFull) return undefined;
+    return this.adopt({ targetId, source: 'popup', control }).pageId;
   }
 
   async closePage(pageId: string, caller: Caller): Promise<void> {
@@ -258,16 +251,11 @@ export class Session {
     await within(RELEASE_LIMIT_MS, page.release(page.control === 'claimed').catch(ignore));
   }
 
-  #checkRoom(): void {
-    if (this.#pages.size < LIMITS.pagesPerSession) return;
-    throw new BrowserError('LIMIT_EXCEEDED', `A session may have ${LIMITS.pagesPerSession} pages. Close some first.`);
-  }
-
   async #connect(signal: AbortSignal): Promise<void> {
     try {
       const source = await chooseBrowser(this.runtime, this.owner);
       signal.throwIfAborted();
-      this.#browser = this.runtime.browser(source);
+      this.#browser = this.runtime.browser(source, this);
       await this.#browser.acquire(signal);
       this.#failure = undefined;
     } catch (error) {
@@ -284,10 +272,7 @@ export class Session {
   #forget(pageId: string): void {
     const page = this.#pages.get(pageId);
     if (!page) return;
-    this.#pages.delete(pageId);
-    this.#closedPages.set(pageId, page.explain('closed') ?? explainVerdict('closed'));
-    const [oldest] = this.#closedPages.keys();
-    if (oldest && this.#closedPages.size > LIMITS.closedPagesRemembered) this.#closedPages.delete(oldest);
+    this.#pages.remove(page);
     this.runtime.announce(() => this.events.emit('pageClosed', page, this.#closing?.reason === 'shutdown'));
     this.actor.send({ type: 'page.closed', pageId });
     this.runtime.calls.endOrphans();

@@ -2,10 +2,9 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { monitorEventLoopDelay } from 'node:perf_hooks';
-import { setFlagsFromString } from 'node:v8';
-import { runInNewContext } from 'node:vm';
 import { Runtime } from '../../src/actors/runtime.ts';
 import { startDsh } from '../support/dsh.ts';
+import { collectGarbage } from './processes.ts';
 
 const MAX_HEAP_GROWTH = 0.1;
 const PARTS = 10;
@@ -20,8 +19,7 @@ const pageNamed = (name) => `<!doctype html><link rel="icon" href="data:,"><titl
 };</script>`;
 
 function heapMb() {
-  setFlagsFromString('--expose-gc');
-  runInNewContext('gc')();
+  collectGarbage();
   return Number((process.memoryUsage().heapUsed / 2 ** 20).toFixed(1));
 }
 

@@ -9,6 +9,7 @@ import { abortable } from '../../src/core/async.ts';
 import { resolveConfig } from '../../src/core/config.ts';
 import { BrowserError } from '../../src/core/errors.ts';
 import { LIMITS } from '../../src/core/limits.ts';
+import { collectGarbage } from '../faults/processes.ts';
 
 vi.mock('../../src/actors/browser-source.ts', () => ({ chooseBrowser: async (_, owner) => owner.source }));
 afterEach(() => vi.useRealTimers());
@@ -267,12 +268,30 @@ describe('closing', () => {
     await expect.poll(() => session.pages).toEqual([]);
   });
 
-  test('a session closes its own tabs and leaves a claimed one', async () => {
+  test('a session closes its own tabs and leaves a claimed one, with its popup', async () => {
     const { open, session, log } = stage({ borrowed: true });
     await open();
-    session.adopt({ targetId: 'theirs', source: 'claim', control: 'claimed' });
+    const claimed = session.adopt({ targetId: 'theirs', source: 'claim', control: 'claimed' });
+    await turn();
+    claimed.driver.events.emit('popup', 'their popup', () => {});
     await Promise.all([session.close('ended'), session.close('ended')]);
-    expect(log.toSorted()).toEqual(['close tab1 on 0', 'connect', 'detach theirs']);
+    expect(log.toSorted()).toEqual(['close tab1 on 0', 'connect', 'detach their popup', 'detach theirs']);
+  });
+
+  test('leaves nothing of a page or a session in memory', async () => {
+    const { open, session, runtime, owner } = stage();
+    async function comeAndGo() {
+      const [page, identity] = [await open(), {}];
+      const other = runtime.session(identity, owner);
+      await other.openTab('', callerWith());
+      const refs = [page, page.actor, other, other.actor].map((held) => new WeakRef(held));
+      await Promise.all([session.closePage(page.pageId, callerWith()), runtime.endSession(identity)]);
+      return refs;
+    }
+    const refs = await comeAndGo();
+    await turn();
+    collectGarbage();
+    expect(refs.map((ref) => Boolean(ref.deref()))).toEqual([false, false, false, false]);
   });
 
   test('a frozen browser does not keep the runtime from ending', async () => {
