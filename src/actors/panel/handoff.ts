@@ -24,7 +24,7 @@ export function checkReachable(page: Page, { requestHandoff }: Operation['caller
   const windowless = driver instanceof CdpPage && driver.habitat.viewport !== undefined;
   if (requestHandoff && windowless) throw unreachable('the browser has no window. It needs headless: false.');
   if (requestHandoff || audienceOf(runtime).present) return;
-  throw unreachable('no DSH window is open, and no MCP client with elicitation is connected.');
+  throw unreachable('that takes an open DSH window or, over MCP, headless: false and a client with elicitation.');
 }
 
 /** Resolves when the page is no longer the person's, and rejects when it is no longer anyone's. */

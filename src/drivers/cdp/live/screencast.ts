@@ -4,7 +4,9 @@ import type { CdpSession } from '../connection.ts';
 const FORMAT = { format: 'jpeg', quality: 75, maxWidth: 1920, maxHeight: 1920 } as const;
 /** Chromium skips frames while this many are unacknowledged, and the one that it skips may be the last. */
 const FRAMES_IN_FLIGHT = 3;
-const QUIET_MS = 300;
+/** Acknowledgements are paced, so that the browser does not encode 60 frames a second. */
+const FRAME_GAP_MS = 30;
+const QUIET_MS = 120;
 
 export interface LiveFrame {
   /** A JPEG in base64. It is decoded only if it is sent. */
@@ -22,12 +24,13 @@ class Screencast {
   readonly #viewers = new Set<Viewer>();
   #latest: LiveFrame | undefined;
   #burst = 0;
+  #acknowledgedAt = 0;
   #quiet: NodeJS.Timeout | undefined;
 
   constructor(session: CdpSession) {
     this.#session = session;
     session.on('Page.screencastFrame', ({ data, metadata, sessionId }) => {
-      session.send('Page.screencastFrameAck', { sessionId }).catch(ignore);
+      this.#acknowledge(sessionId);
       this.#show({ data, width: Math.round(metadata.deviceWidth), height: Math.round(metadata.deviceHeight) });
     });
   }
@@ -39,6 +42,13 @@ class Screencast {
     return () => {
       if (this.#viewers.delete(viewer) && this.#viewers.size === 0) this.#stop();
     };
+  }
+
+  #acknowledge(sessionId: number): void {
+    const now = performance.now();
+    this.#acknowledgedAt = Math.min(Math.max(now, this.#acknowledgedAt + FRAME_GAP_MS), now + QUIET_MS);
+    const send = (): void => void this.#session.send('Page.screencastFrameAck', { sessionId }).catch(ignore);
+    setTimeout(send, this.#acknowledgedAt - now).unref();
   }
 
   #show(frame: LiveFrame): void {

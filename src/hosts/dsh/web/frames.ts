@@ -5,8 +5,6 @@ import type { CdpSession } from '../../../drivers/cdp/connection.ts';
 import { type LiveFrame, watchFrames } from '../../../drivers/cdp/live/screencast.ts';
 import type { Exchange } from './router.ts';
 
-const MIN_FRAME_GAP_MS = 25;
-
 function encode({ data, width, height }: LiveFrame): Buffer {
   const jpeg = Buffer.from(data, 'base64');
   const head = Buffer.alloc(8);
@@ -24,8 +22,7 @@ export async function streamFrames(tab: CdpSession, { response, signal }: Exchan
   function sendNewest(): void {
     busy = waiting !== undefined;
     if (!waiting || response.writableEnded) return;
-    const dueAt = performance.now() + MIN_FRAME_GAP_MS;
-    response.write(encode(waiting), () => setTimeout(sendNewest, Math.max(0, dueAt - performance.now())));
+    response.write(encode(waiting), sendNewest);
     waiting = undefined;
   }
 
