@@ -82,6 +82,7 @@ async function start(ctx: Context, settings: Settings): Promise<void> {
   }
 }
 
-export function mount(ctx: Context, givenConfig?: object): Promise<void> {
-  return withSettings(ctx, givenConfig ?? {}, start);
+/** It must be `async`: Cordis takes a plain function for a constructor, and does not wait for it. */
+export async function mount(ctx: Context, givenConfig?: object): Promise<void> {
+  await withSettings(ctx, givenConfig ?? {}, start);
 }
