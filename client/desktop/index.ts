@@ -25,7 +25,7 @@ function serveSidebar(service: SidebarRight, workspace: () => Workspace | undefi
     mark: (input) => sidebar.mark(input),
     reveal: (input) => sidebar.reveal(input),
     close: (input) => sidebar.close(input),
-    lendKeyboard: (input) => keyboard.lend(input),
+    lendKeyboard: (input) => keyboard.lend(input, () => sidebar.reveal(input)),
     returnKeyboard: () => keyboard.takeBack(),
   };
   const hello = (): void => void post('bridge/hello', facts(), stop.signal).catch(() => {});

@@ -6,9 +6,13 @@ const TYPING = ['keydown', 'keypress', 'keyup', 'beforeinput', 'paste'];
 /** A key that is sent to a guest goes to whatever has the window's focus. This lends that focus out, and guards it. */
 export class Keyboard {
   #loan: { end(): boolean } | undefined;
+  #returns = 0;
 
-  lend({ seat, limitMs }: Commands['lendKeyboard']): Answers['lendKeyboard'] {
+  async lend({ seat, limitMs }: Commands['lendKeyboard'], reveal: () => Promise<unknown>): Promise<Answers['lendKeyboard']> {
     this.takeBack();
+    const returns = this.#returns;
+    await reveal();
+    if (returns !== this.#returns) throw new Error('The request was withdrawn.');
     const element = guestAt(seat)?.element;
     const previous = document.activeElement;
     element?.focus({ preventScroll: true });
@@ -43,6 +47,7 @@ export class Keyboard {
   takeBack(): Answers['returnKeyboard'] {
     const kept = this.#loan?.end() ?? true;
     this.#loan = undefined;
+    this.#returns++;
     return { kept };
   }
 }

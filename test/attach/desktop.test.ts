@@ -211,3 +211,11 @@ test('the tab that Desktop opens for a popup becomes a page of the session', asy
   const urls = async () => (await host.call('browser_list')).pages.map(({ url }) => url);
   await expect.poll(urls, PATIENT).toEqual([site.url('/form'), site.url('/form?popup')]);
 });
+
+test("a click leaves the focus in the shell's input", async () => {
+  const pageId = await open();
+  await inShell('shell.chat.focus()');
+  await host.call('browser_click', { pageId, ref: '#name' });
+  await new Promise(r => setTimeout(r, 300));
+  expect(await inShell('document.activeElement.id || document.activeElement.tagName')).toBe('chat');
+});
