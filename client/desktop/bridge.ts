@@ -51,8 +51,8 @@ export async function serveBridge(handlers: Handlers, facts: () => ClientFacts, 
       if (command) answer(command).catch(() => {});
       else if (performance.now() - began < MIN_POLL_MS) await pause(MIN_POLL_MS);
     } catch {
-      // A host that has gone cannot ask for the keyboard back.
-      void handlers.returnKeyboard({});
+      // A host that has gone cannot ask for the focus back.
+      void handlers.returnFocus({});
       await pause(RETRY_MS);
     }
   }

@@ -3,7 +3,7 @@ import { post } from '../api.ts';
 import type { ClientContext, Dispose } from '../host.ts';
 import { BADGE_TEXTS, SharedBadge } from './badge.tsx';
 import { type Handlers, serveBridge } from './bridge.ts';
-import { Keyboard } from './keyboard.ts';
+import { Focus } from './focus.ts';
 import { Sidebar, type SidebarRight, type Workspace } from './sidebar.ts';
 
 const NAMESPACE = 'dsh-browser-actors-desktop';
@@ -11,7 +11,7 @@ const NAMESPACE = 'dsh-browser-actors-desktop';
 function serveSidebar(service: SidebarRight, workspace: () => Workspace | undefined): Dispose {
   const stop = new AbortController();
   const sidebar = new Sidebar(service, workspace);
-  const keyboard = new Keyboard();
+  const focus = new Focus();
   // Never kept across a reload: the new page would not know which commands the old one has run.
   const clientId = crypto.getRandomValues(new Uint32Array(4)).join('-');
   const facts = (): ClientFacts => ({
@@ -25,8 +25,8 @@ function serveSidebar(service: SidebarRight, workspace: () => Workspace | undefi
     mark: (input) => sidebar.mark(input),
     reveal: (input) => sidebar.reveal(input),
     close: (input) => sidebar.close(input),
-    lendKeyboard: (input) => keyboard.lend(input, () => sidebar.reveal(input)),
-    returnKeyboard: () => keyboard.takeBack(),
+    lendFocus: (input) => focus.lend(input, () => sidebar.reveal(input)),
+    returnFocus: () => focus.takeBack(),
   };
   const hello = (): void => void post('bridge/hello', facts(), stop.signal).catch(() => {});
   const unsubscribe = service.mounted.subscribe(hello);
@@ -35,7 +35,7 @@ function serveSidebar(service: SidebarRight, workspace: () => Workspace | undefi
   return () => {
     stop.abort();
     unsubscribe();
-    keyboard.takeBack();
+    focus.takeBack();
   };
 }
 

@@ -117,7 +117,8 @@ test('a background session clicks and fills unseen, and sends no key that could 
   await host.call('browser_click', { pageId, ref: '#save' });
   await recorded('save').toEqual(['']);
   expect(site.values('input')).toEqual(['Ada']);
-  expect(await inShell('[shell.chat.value, shell.shown, document.activeElement.id]')).toEqual(['', ['other'], 'chat']);
+  await desktop.shell.session.send('Input.insertText', { text: 'hello' });
+  expect(await inShell('[shell.chat.value, shell.shown]')).toEqual(['hello', ['other']]);
 });
 
 test('a background session opens a tab only with backgroundOpen, and the window switches back', async () => {
@@ -212,10 +213,12 @@ test('the tab that Desktop opens for a popup becomes a page of the session', asy
   await expect.poll(urls, PATIENT).toEqual([site.url('/form'), site.url('/form?popup')]);
 });
 
-test("a click leaves the focus in the shell's input", async () => {
-  const pageId = await open();
+test("a click leaves the focus in the shell's input, and the page keeps the menu that it opened", async () => {
+  site.pages['/menu'] = `<button onclick="menu.hidden = false" onblur="menu.hidden = true">Open</button><p id="menu" hidden>Choices</p>`;
+  const pageId = await open('/menu');
   await inShell('shell.chat.focus()');
-  await host.call('browser_click', { pageId, ref: '#name' });
-  await new Promise(r => setTimeout(r, 300));
-  expect(await inShell('document.activeElement.id || document.activeElement.tagName')).toBe('chat');
+  await host.call('browser_click', { pageId, ref: 'button' });
+  await desktop.shell.session.send('Input.insertText', { text: 'hello' });
+  expect(await inShell('shell.chat.value')).toBe('hello');
+  expect((await host.call('browser_snapshot', { pageId })).snapshot).toContain('Choices');
 });

@@ -17,6 +17,11 @@ interface GuestSetting {
   config: Config;
 }
 
+function refuseKeys(error: unknown): never {
+  const refusal = toBrowserError(error);
+  throw refusal.reworded(`No key was sent, since it could have gone elsewhere. ${refusal.detail} Click and fill need no keys.`);
+}
+
 /** What one sidebar page needs of the window around it. */
 export class Guest implements Embedder {
   readonly #setting: GuestSetting;
@@ -46,34 +51,12 @@ export class Guest implements Embedder {
   }
 
   withKeyboard(operation: Operation, type: () => Promise<void>): Promise<void> {
-    const { window, seats, targetId, sessionId } = this.#setting;
-    const asking: Asking = { sessionId, signal: operation.signal };
-    const giveBack = () => window.ask('returnKeyboard', {}, { sessionId, timeoutMs: COURTESY_MS }).catch(ignore);
-    return window.turn(operation, async () => {
-      try {
-        const seat = await seats.seatOf(targetId, asking);
-        await window.ask('lendKeyboard', { seat, limitMs: operation.remainingMs() }, asking).catch(async (error) => {
-          await giveBack();
-          throw error;
-        });
-      } catch (error) {
-        const refusal = toBrowserError(error);
-        throw refusal.reworded(
-          `No key was sent, since it could have gone elsewhere. ${refusal.detail} Click and fill need no keys.`,
-        );
-      }
-      let returned: Answers['returnKeyboard'] | undefined;
-      try {
-        await type();
-      } finally {
-        returned = await giveBack();
-      }
-      if (returned?.kept === false)
-        throw new BrowserError(
-          'NOT_ACTIONABLE',
-          'The focus left the page while keys were sent, so some may be missing.',
-        );
-    });
+    return this.#withFocus(operation, true, type);
+  }
+
+  /** A click needs no focus, but takes it: from the person's typing, or from another page's. */
+  withPointer(operation: Operation, press: () => Promise<void>): Promise<void> {
+    return this.#setting.window.isLive ? this.#withFocus(operation, false, press) : press();
   }
 
   async close(): Promise<void> {
@@ -81,6 +64,26 @@ export class Guest implements Embedder {
     const asking = { sessionId, timeoutMs: 2 * COURTESY_MS };
     const seat = await seats.seatOf(targetId, asking);
     await window.ask('close', { seat, maySwitch: config.backgroundOpen }, asking);
+  }
+
+  #withFocus(operation: Operation, forKeys: boolean, send: () => Promise<void>): Promise<void> {
+    const { window, seats, targetId, sessionId } = this.#setting;
+    const asking: Asking = { sessionId, signal: operation.signal, timeoutMs: forKeys ? undefined : COURTESY_MS };
+    const borrow = async (): Promise<unknown> => {
+      const seat = await seats.seatOf(targetId, asking);
+      return window.ask('lendFocus', { seat, forKeys, limitMs: operation.remainingMs() }, asking);
+    };
+    return window.turn(operation, async () => {
+      let returned: Answers['returnFocus'] | undefined;
+      try {
+        await borrow().catch(forKeys ? refuseKeys : ignore);
+        await send();
+      } finally {
+        returned = await window.ask('returnFocus', {}, { sessionId, timeoutMs: COURTESY_MS }).catch(ignore);
+      }
+      if (forKeys && returned?.kept === false)
+        throw new BrowserError('NOT_ACTIONABLE', 'The focus left the page while keys were sent, so some may be missing.');
+    });
   }
 
   async #show({ signal }: Operation): Promise<Answers['reveal']> {

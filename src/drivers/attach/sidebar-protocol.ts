@@ -21,8 +21,8 @@ export const answers = {
   open: z.object({ seat, background: z.boolean(), flashed: z.boolean() }),
   mark: z.object({}),
   reveal: z.object({ state: z.enum(['visible', 'revealed', 'background', 'hidden']), windowHidden: z.boolean() }),
-  lendKeyboard: z.object({}),
-  returnKeyboard: z.object({ kept: z.boolean() }),
+  lendFocus: z.object({}),
+  returnFocus: z.object({ kept: z.boolean() }),
   close: z.object({}),
 };
 
@@ -42,8 +42,8 @@ export interface Commands {
   /** Sets `window[property]` in each guest, so that its CDP target can be told from the others. */
   mark: { property: string; marks: { seat: Seat; nonce: string }[] };
   reveal: { seat: Seat };
-  lendKeyboard: { seat: Seat; limitMs: number };
-  returnKeyboard: Record<string, never>;
+  lendFocus: { seat: Seat; limitMs: number; forKeys: boolean };
+  returnFocus: Record<string, never>;
   close: { seat: Seat; maySwitch: boolean };
 }
 
