@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ignore } from '../../core/async.ts';
 import { messageOf } from '../../core/errors.ts';
+import { endpointBrowser } from '../browser-source.ts';
 import type { Runtime } from '../runtime.ts';
 import { circumstancesOf, planOf } from './plan.ts';
 import { registryOf } from './registry.ts';
@@ -11,12 +12,8 @@ const BACKOFF_MS = [500, 500, 1000, 2000, 4000, 8000];
 async function autoAttach(runtime: Runtime, signal: AbortSignal): Promise<void> {
   for (const [index, wait] of BACKOFF_MS.entries()) {
     await sleep(wait, undefined, { signal, ref: false });
-    const { endpointSource } = await import('./sources.ts');
-    signal.throwIfAborted();
-    const error = await runtime
-      .browser(endpointSource(runtime))
-      .acquire(signal)
-      .then(() => null, messageOf);
+    const browser = await endpointBrowser(runtime);
+    const error = await browser.acquire(signal).then(() => null, messageOf);
     circumstancesOf(runtime).autoAttach = { ok: error === null, at: Date.now(), attempts: index + 1, error };
     if (error === null) return;
   }

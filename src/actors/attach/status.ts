@@ -7,6 +7,7 @@ import type { EndpointReport } from '../../drivers/attach/endpoint.ts';
 import type { Browser } from '../browser.ts';
 import type { Page } from '../page.ts';
 import { sessionTag } from '../page-id.ts';
+import { endpointBrowser } from '../browser-source.ts';
 import type { Runtime } from '../runtime.ts';
 import type { Session } from '../session.ts';
 import type { BridgeReport } from './bridge.ts';
@@ -111,8 +112,7 @@ export async function reconnect(
   const problem = await sharedBrowserProblem(runtime);
   if (problem) return problem;
   try {
-    const { endpointSource } = await import('./sources.ts');
-    await runtime.browser(endpointSource(runtime)).acquire(signal);
+    await (await endpointBrowser(runtime)).acquire(signal);
     if (!session) return undefined;
     const caller: Caller = { signal, workspace: session.owner.workspace, readOnly: true };
     await session.onBrowser(caller, ignore);
@@ -190,6 +190,7 @@ export async function status(runtime: Runtime, session: Session | undefined): Pr
         ? { open: serving && (desktop?.bridge.state ?? 'live') === 'live', claim: serving && (desktop?.claim ?? true) }
         : { open: true, claim: false },
     bridge: desktop?.bridge,
+    cli: runtime.config.driver === 'cli' ? (await import('./cli-source.ts')).cliReport(runtime) : undefined,
     autoAttach: circumstancesOf(runtime).autoAttach ?? undefined,
     actors: { session: sessionState, browser: stateName(browser?.actor.getSnapshot().value) },
     pages: session ? pageRows(session, 'session') : [],

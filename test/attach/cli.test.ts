@@ -1,0 +1,98 @@
+// The real @playwright/cli, attached through us to a browser that has a tab of the person's too.
+import { readFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { afterAll, beforeAll, expect, test } from 'vitest';
+import { startSite } from '../support/site.ts';
+import { refIn } from '../support/tools.ts';
+import { PATIENT, startChromium } from './support/chromium.ts';
+import { FORM, startHost } from './support/host.ts';
+
+const command = createRequire(import.meta.url).resolve('@playwright/cli/package.json').replace('package.json', 'playwright-cli.js');
+const PAGE = `${FORM}<input type="password" aria-label="Secret" value="hunter: 2">
+  <button id="ask" onclick="rec('answer', confirm('Sure?'))">Ask</button>
+  <button id="late" disabled onclick="rec('late')">Late</button>`;
+
+let chromium;
+let site;
+let host;
+let sessions;
+const recorded = (name) => expect.poll(() => site.values(name), PATIENT);
+
+beforeAll(async () => {
+  [chromium, site] = await Promise.all([startChromium(), startSite({ '/form': PAGE })]);
+  host = await startHost({ driver: 'cli', command, cdpUrl: chromium.url, timeoutMs: 50_000 });
+  await chromium.openTab(site.url('/form?theirs'));
+  sessions = await Promise.all(
+    [host, host.newSession()].map(async ({ call }, index) => {
+      const { pageId } = await call('browser_open', { url: site.url(`/form?${index}`) });
+      return (name, input, extra) => call(name, { pageId, ...input }, extra);
+    }),
+  );
+});
+afterAll(async () => {
+  await host.stop();
+  await chromium.stop();
+  site.close();
+});
+
+test('two sessions at once each act on their own page, and text stays text', async () => {
+  const texts = ['--submit -x "a" $HOME', '中文 `b`'];
+  await Promise.all(
+    sessions.map(async (call, index) => {
+      const { snapshot } = await call('browser_snapshot');
+      expect(snapshot).not.toContain('hunter');
+      await call('browser_fill', { ref: refIn(snapshot, 'Name'), text: texts[index] });
+    }),
+  );
+  await recorded('input').toHaveLength(2);
+  const held = (url) => async () => {
+    const { targetId } = (await chromium.targets()).find((target) => target.url === site.url(url));
+    return (await chromium.tabOf(targetId)).run(`document.querySelector('#name').value`);
+  };
+  expect(await Promise.all(['/form?0', '/form?1', '/form?theirs'].map((url) => held(url)()))).toEqual([...texts, '']);
+  expect(site.values('key')).toEqual([]);
+});
+
+test('a snippet sees only its own page, and one that throws is not run again', async () => {
+  const call = sessions[1];
+  const { result } = await call('browser_run_code', { code: 'return page.context().pages().map((tab) => tab.url())' });
+  expect(result).toEqual([site.url('/form?1')]);
+  const code = `await page.click('#save'); throw new Error('oops')`;
+  await expect(call('browser_run_code', { code })).rejects.toThrow(/^SCRIPT_ERROR: .*oops/);
+  await recorded('save').toEqual(['?1']);
+});
+
+test('a key, a dialog, a picture and a reload', async () => {
+  const call = sessions[1];
+  expect((await call('browser_click', { ref: '#ask' })).dialog).toMatchObject({ message: 'Sure?' });
+  await call('browser_dialog', { accept: true });
+  await call('browser_press', { key: 'Tab' });
+  await recorded('answer').toEqual([true]);
+  expect(readFileSync((await call('browser_screenshot')).path).subarray(1, 4).toString()).toBe('PNG');
+  expect(await call('browser_navigate', { type: 'reload' })).toMatchObject({ navigated: true });
+  await expect(call('browser_navigate', { type: 'back' })).rejects.toThrow(/^NAVIGATION_FAILED/);
+  await expect(call('browser_click', { ref: 'e999' })).rejects.toThrow(/^STALE_REF/);
+});
+
+test('a cancelled action is of unknown outcome, and the daemon cannot carry it out later', async () => {
+  const call = sessions[1];
+  const tab = await chromium.tabOf((await chromium.targets()).find(({ url }) => url.endsWith('?1')).targetId);
+  const cancel = new AbortController();
+  const clicking = call('browser_click', { ref: '#late' }, { signal: cancel.signal }).catch((error) => error);
+  const page = host.runtime.sessions.at(-1).pages[0];
+  await expect.poll(() => page.state.activity, PATIENT).toEqual({ running: 'sent' });
+  await new Promise((resolve) => setTimeout(resolve, 1500));
+  cancel.abort();
+  expect((await clicking).code).toBe('OUTCOME_UNKNOWN');
+  await tab.run('late.disabled = false');
+  await expect(call('browser_press', { key: 'a' })).rejects.toThrow(/^OUTCOME_UNKNOWN/);
+  await call('browser_snapshot');
+  expect(site.values('late')).toEqual([]);
+});
+
+test('what playwright-cli cannot do is refused, and status names the program', async () => {
+  const [call] = sessions;
+  await expect(call('browser_read')).rejects.toThrow(/^UNSUPPORTED/);
+  await expect(call('browser_act', { steps: [{ action: 'hover', ref: '#save' }] })).rejects.toThrow(/^UNSUPPORTED/);
+  expect((await host.call('browser_status')).cli).toMatchObject({ session: 'dsh', resolved: { entry: expect.stringMatching(/cli\.js$/) } });
+});
