@@ -17,7 +17,6 @@ import { invocationOf, snippetInvocation, targetText, unsupported } from './invo
 import { refsIn, withoutValues } from './output.ts';
 import type { Passage } from './showcase.ts';
 
-const INPUT = /^Input\.|^Page\.(navigate|reload)/;
 const PASSWORDS = `(function find(root) {
   return [...root.querySelectorAll('*')].flatMap((element) =>
     element.matches('input[type=password]') ? element.value : element.shadowRoot ? find(element.shadowRoot) : []);
@@ -25,8 +24,8 @@ const PASSWORDS = `(function find(root) {
 
 /** A read's commands. Input that an earlier, timed-out command still wants to send is refused. */
 const READING: Passage = {
-  pass: async (session, { method, params }) => {
-    if (/^(Runtime\.(evaluate|callFunctionOn)|DOM\.scrollIntoViewIfNeeded)$/.test(method)) return session.relay(method, params);
+  pass: async (session, { method }, forward) => {
+    if (/^(Runtime\.(evaluate|callFunctionOn)|DOM\.scrollIntoViewIfNeeded)$/.test(method)) return forward(session);
     throw new Error(`${method} is no part of a read.`);
   },
 };
@@ -114,9 +113,9 @@ export class CliPage implements PageDriver {
       visit.beginInput(undefined, `run ${body}`);
       try {
         const output = await turn.run({
-          pass(session, command) {
+          pass(session, command, forward) {
             lasts ||= LASTING.has(command.method);
-            return gate.pass(session, command);
+            return gate.pass(session, command, forward);
           },
         });
         operation.endInput();
@@ -170,13 +169,20 @@ export class CliPage implements PageDriver {
       visit.beginInput(undefined, words.join(' '));
       try {
         await turn.run({
-          pass(session, command) {
-            const before = sent;
-            sent ||= INPUT.test(command.method);
-            return gate.pass(session, command).catch((error: unknown) => {
-              if (error instanceof BrowserError && error.code === 'BLOCKED') [sent, refusal] = [before, error];
+          async pass(session, command, forward) {
+            const isInput = command.method.startsWith('Input.') && command.params?.type !== 'mouseMoved';
+            const noting: typeof forward = (...request) => {
+              sent ||= isInput;
+              return forward(...request);
+            };
+            try {
+              const result = await gate.pass(session, command, noting);
+              sent ||= /^Page\.(navigate|reload)/.test(command.method);
+              return result;
+            } catch (error) {
+              if (error instanceof BrowserError) refusal = error;
               throw error;
-            });
+            }
           },
         });
       } catch (error) {

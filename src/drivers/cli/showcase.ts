@@ -93,7 +93,7 @@ export class Showcase {
       },
     });
     const exhibit: Exhibit = { view, sessions: new Set(), refs: new Set(), passage: undefined };
-    view.lend({ pass: (session, command) => (exhibit.passage ?? this.#atRest(page)).pass(session, command) });
+    view.lend({ pass: (...command) => (exhibit.passage ?? this.#atRest(page)).pass(...command) });
     this.#exhibits.set(page, exhibit);
     page.session.onEnd(() => view.close());
     view.receive({ id, method: 'Target.setAutoAttach' });
@@ -115,9 +115,9 @@ export class Showcase {
   /** Playwright loads its own helpers with `Runtime.evaluate`, and never tries again. All else is `callFunctionOn`. */
   #atRest(page: CdpPage): Passage {
     return {
-      pass: async (session, { method, params }) => {
+      pass: async (session, { method }, forward) => {
         if (method === 'Runtime.evaluate' || (method === 'Runtime.callFunctionOn' && page === this.#first))
-          return session.relay(method, params);
+          return forward(session);
         throw new Error("It is not this page's turn.");
       },
     };
