@@ -62,7 +62,7 @@ test("the person's other tabs keep their dialog, theme and place in front", asyn
   const host = await attach();
   const { pageId } = await host.call('browser_open', { url: `${site.other}/form` });
   await host.call('browser_fill', { pageId, ref: '#name', text: 'Ada' });
-  await host.call('browser_screenshot', { pageId });
+  for (const target of [undefined, '#save', undefined]) await host.call('browser_screenshot', { pageId, target });
   expect((await host.call('browser_list', { scope: 'all' })).count).toBe(1);
   await host.end();
 
@@ -131,6 +131,18 @@ test('a popup becomes a page, and an upload works', async () => {
   const { opened } = await host.call('browser_click', { pageId, ref: '#popup' });
   await host.call('browser_click', { pageId: opened[0], ref: '#save' });
   await recorded('save').toEqual(['?popup']);
+});
+
+test("a popup's first request obeys the network policy, and the person's own tabs do not have to", async () => {
+  site.pages['/links'] = `<a id="out" href="{{other}}/blocked" target="_blank">Out</a><a id="in" href="/form" target="_blank">In</a>`;
+  const { call } = await attach({ cdpUrl: chromium.url, blockedOrigins: [site.other] });
+  const { pageId } = await call('browser_open', { url: site.url('/links') });
+  const { opened } = await call('browser_click', { pageId, ref: '#out' });
+  await call('browser_close', { pageId: opened[0] });
+  await call('browser_click', { pageId, ref: '#in' });
+  await recorded('load').toHaveLength(1);
+  await (await chromium.openTab(`${site.other}/form`)).close();
+  expect([site.hits('/blocked'), site.hits('/form')]).toEqual([[], ['GET', 'GET']]);
 });
 
 test('a session sees nothing of the pages of another, and cannot detach them', async () => {

@@ -2,10 +2,13 @@ import { abortable, ignore } from '../../core/async.ts';
 import { BrowserError } from '../../core/errors.ts';
 import type { Operation } from '../../core/operation.ts';
 import type { PageRules } from '../../policy/page-rules.ts';
-import { type CdpConnection, ProtocolError } from '../cdp/connection.ts';
+import { type CdpConnection, type CdpSession, ProtocolError } from '../cdp/connection.ts';
 import { Tabs } from '../cdp/tabs.ts';
 import type { BrowserConnection, Owner, PageDriver, PageSetting, Tab } from '../contract.ts';
 import { activeTab } from './active-tab.ts';
+import { Newcomers } from './newcomers.ts';
+import type { CdpPage } from '../cdp/page.ts';
+import { guardBrowser } from '../cdp/network-guard.ts';
 import { Sidebar } from './sidebar.ts';
 import type { DesktopWindow } from './sidebar-protocol.ts';
 import { connectSocket } from './socket.ts';
@@ -18,8 +21,23 @@ export interface Loan {
   /** Known beforehand to be DSH Desktop. Otherwise that is told by its window. */
   isDesktop?: boolean;
   window?: DesktopWindow;
+  /** It serves one session and no person, so settings may cover all of it. */
+  exclusive?: boolean;
   /** Runs once the connection has ended. */
   giveBack?(): Promise<void>;
+}
+
+/** A screenshot of a tab in the background waits for ever, unless the tab is being recorded: one pixel will do. */
+async function keepPainting({ session: { connection }, session, targetId }: CdpPage): Promise<void> {
+  const recorder = await connection.root.send('Target.attachToTarget', { targetId, flatten: true });
+  session.onEnd(() => void connection.root.send('Target.detachFromTarget', recorder).catch(ignore));
+  await connection.session(recorder.sessionId).send('Page.startScreencast', { maxWidth: 1, maxHeight: 1 });
+}
+
+/** Nobody could fetch a download from another machine's browser, which is about to be thrown away. */
+async function takeOver(root: CdpSession, rules: PageRules, remote: boolean): Promise<void> {
+  await guardBrowser(root, rules.network);
+  if (remote) await root.send('Browser.setDownloadBehavior', { behavior: 'deny' });
 }
 
 /** A browser that is not ours. Nothing is set for the whole of it, and only the tabs that we drive are attached. */
@@ -31,7 +49,7 @@ export class BorrowedBrowser implements BrowserConnection {
   readonly #tabs: Tabs;
   readonly #targets = new Map<string, TargetInfo>();
   readonly #guests: Sidebar | undefined;
-  readonly #opening = new Set<Promise<Tab>>();
+  readonly #newcomers: Newcomers;
   readonly #contexts = new Map<Owner, Promise<string>>();
   readonly #givenBack: Promise<void>;
   #isDesktop: boolean;
@@ -39,10 +57,12 @@ export class BorrowedBrowser implements BrowserConnection {
   static async connect(loan: Loan, rules: PageRules, signal: AbortSignal): Promise<BorrowedBrowser> {
     const connection = await connectSocket(loan.socketUrl, signal);
     // A page that could reach the debugging port could drive every tab.
-    rules.network.forbid(loan.socketUrl.origin.replace(/^ws/, 'http'), "the browser's debugging port");
+    rules.network.forbid(loan.socketUrl.origin, "the browser's debugging port");
     const browser = new BorrowedBrowser(connection, rules, loan);
     try {
       await abortable(connection.root.send('Target.setDiscoverTargets', { discover: true }), signal);
+      if (rules.network.hasLists && !browser.sidebar) await abortable(browser.#newcomers.holdNewTabs(), signal);
+      if (loan.exclusive) await abortable(takeOver(connection.root, rules, loan.remote), signal);
       return browser;
     } catch (cause) {
       connection.close();
@@ -57,6 +77,7 @@ export class BorrowedBrowser implements BrowserConnection {
     this.#rules = rules;
     this.#loan = loan;
     this.#tabs = new Tabs(connection);
+    this.#newcomers = new Newcomers(connection, this.#tabs);
     this.#isDesktop = loan.isDesktop ?? false;
     this.#guests = loan.window && new Sidebar(connection, loan.window, rules, this.#targets);
     this.ended = connection.ended;
@@ -76,9 +97,7 @@ export class BorrowedBrowser implements BrowserConnection {
   }
 
   open(owner: Owner, url: string, operation: Operation): Promise<Tab> {
-    const opening = this.sidebar?.open(owner, url, operation) ?? this.#createTab(owner);
-    this.#opening.add(opening);
-    return opening.finally(() => this.#opening.delete(opening));
+    return this.#newcomers.expect(this.sidebar?.open(owner, url, operation) ?? this.#createTab(owner));
   }
 
   async claim(owner: Owner, operation: Operation): Promise<Tab> {
@@ -91,7 +110,9 @@ export class BorrowedBrowser implements BrowserConnection {
   async attach(targetId: string, setting: PageSetting): Promise<PageDriver> {
     this.#check(targetId);
     const embedder = this.sidebar?.embedderOf(targetId, setting.owner);
-    const page = await this.#tabs.attach(targetId, setting, { ours: false, remote: this.#loan.remote, embedder });
+    const habitat = { ours: false, remote: this.#loan.remote, embedder };
+    const page = await this.#tabs.attach(targetId, setting, habitat, this.#newcomers.takeHeld(targetId));
+    if (!embedder) keepPainting(page).catch(ignore);
     const target = this.#targets.get(targetId);
     if (target) page.noteTitle(target);
     return page;
@@ -146,22 +167,11 @@ export class BorrowedBrowser implements BrowserConnection {
     const before = this.#targets.get(targetId);
     this.#targets.set(targetId, target);
     this.#guests?.see(target);
-    if (isTab(target) && !(before && isTab(before))) this.#offer(target).catch(ignore);
+    if (isTab(target) && !(before && isTab(before))) this.#newcomers.discovered(target, this.sidebar !== undefined);
     if (isWebContent(url)) return;
     // The person has taken a tab that we drive to a file or to the browser's settings.
     const page = this.#tabs.pages.find((driven) => driven.targetId === targetId);
     page?.events.emit('closed');
     page?.detach().catch(ignore);
-  }
-
-  async #offer(target: TargetInfo): Promise<void> {
-    const { sidebar } = this;
-    // Desktop answers a popup with a new sidebar tab, which names no opener.
-    const [asker, another] = sidebar ? this.#tabs.pages.filter((page) => page.popups.expected) : [];
-    const openerId = target.openerId ?? (another ? undefined : asker?.targetId);
-    if (!openerId && !this.#tabs.pages.some((page) => page.popups.expectsOrphan)) return;
-    // A tab of our own making is announced before the command that made it is answered.
-    const opened = target.openerId ? [] : await Promise.all([...this.#opening].map((tab) => tab.catch(ignore)));
-    if (!opened.some((tab) => tab?.targetId === target.targetId)) this.#tabs.offerPopup({ ...target, openerId });
   }
 }

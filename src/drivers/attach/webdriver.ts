@@ -87,7 +87,7 @@ export async function borrowFromWebDriver(
     const socketUrl = await socketOf(value.capabilities, service);
     // A Grid on loopback is usually a container, with files of its own.
     const remote = value.capabilities['se:cdp'] !== undefined || !isLoopback(service);
-    return await BorrowedBrowser.connect({ socketUrl, remote, giveBack }, rules, signal);
+    return await BorrowedBrowser.connect({ socketUrl, remote, giveBack, exclusive: true }, rules, signal);
   } catch (error) {
     await giveBack();
     throw error;
