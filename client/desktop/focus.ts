@@ -11,7 +11,10 @@ export class Focus {
   #loan: { end(): boolean } | undefined;
   #returns = 0;
 
-  async lend({ seat, limitMs, forKeys }: Commands['lendFocus'], reveal: () => Promise<unknown>): Promise<Answers['lendFocus']> {
+  async lend(
+    { seat, limitMs, forKeys }: Commands['lendFocus'],
+    reveal: () => Promise<unknown>,
+  ): Promise<Answers['lendFocus']> {
     this.takeBack();
     const returns = this.#returns;
     if (forKeys) await reveal();
@@ -31,7 +34,8 @@ export class Focus {
       event.preventDefault();
       event.stopImmediatePropagation();
     };
-    for (const type of forKeys ? TYPING : []) window.addEventListener(type, swallow, { capture: true, signal: ended.signal });
+    for (const type of forKeys ? TYPING : [])
+      window.addEventListener(type, swallow, { capture: true, signal: ended.signal });
     const timer = setTimeout(() => this.takeBack(), limitMs);
     this.#loan = {
       end() {

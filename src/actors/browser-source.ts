@@ -5,7 +5,9 @@ import type { Browser } from './browser.ts';
 import type { Runtime } from './runtime.ts';
 
 async function withDriver(runtime: Runtime, source: BrowserSource): Promise<BrowserSource> {
-  return runtime.config.driver === 'cli' ? (await import('./attach/cli-source.ts')).throughCli(runtime, source) : source;
+  return runtime.config.driver === 'cli'
+    ? (await import('./attach/cli-source.ts')).throughCli(runtime, source)
+    : source;
 }
 
 /** Decides which browser a session gets. Asked each time the session needs to connect. */

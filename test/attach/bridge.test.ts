@@ -72,7 +72,10 @@ test('every bridge route refuses a foreign Host, Origin or site', async () => {
   onTestFinished(() => host.stop().then(() => void server.close()));
   async function statusOf(name, headers) {
     const url = `http://127.0.0.1:${server.address().port}/dsh-browser-actors/${name}`;
-    const [response] = await once(request(url, { method: 'POST', headers, agent: false }).end(JSON.stringify(FACTS)), 'response');
+    const [response] = await once(
+      request(url, { method: 'POST', headers, agent: false }).end(JSON.stringify(FACTS)),
+      'response',
+    );
     return response.resume().statusCode;
   }
   for (const name of Object.keys(routes)) {

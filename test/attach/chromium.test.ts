@@ -11,7 +11,8 @@ let chromium;
 let site;
 const hosts = [];
 const recorded = (name) => expect.poll(() => site.values(name), PATIENT);
-const tabsOfSite = async () => (await chromium.targets()).filter(({ type, url }) => type === 'page' && url.startsWith(site.origin));
+const tabsOfSite = async () =>
+  (await chromium.targets()).filter(({ type, url }) => type === 'page' && url.startsWith(site.origin));
 
 async function attach(config = { cdpPortFile: chromium.portFile }) {
   hosts.push(await startHost(config));
@@ -122,7 +123,8 @@ test('claim is no way around an action whose request is unanswered', async () =>
 });
 
 test('a popup becomes a page, and an upload works', async () => {
-  site.pages['/upload'] = `${FORM}<input type="file" onchange="this.files[0].text().then((text) => rec('file', text))">`;
+  site.pages['/upload'] =
+    `${FORM}<input type="file" onchange="this.files[0].text().then((text) => rec('file', text))">`;
   const host = await attach();
   writeFileSync(join(host.workspace, 'a.txt'), 'hello');
   const { pageId } = await host.call('browser_open', { url: site.url('/upload') });
@@ -134,7 +136,8 @@ test('a popup becomes a page, and an upload works', async () => {
 });
 
 test("a popup's first request obeys the network policy, and the person's own tabs do not have to", async () => {
-  site.pages['/links'] = `<a id="out" href="{{other}}/blocked" target="_blank">Out</a><a id="in" href="/form" target="_blank">In</a>`;
+  site.pages['/links'] =
+    `<a id="out" href="{{other}}/blocked" target="_blank">Out</a><a id="in" href="/form" target="_blank">In</a>`;
   const { call } = await attach({ cdpUrl: chromium.url, blockedOrigins: [site.other] });
   const { pageId } = await call('browser_open', { url: site.url('/links') });
   const { opened } = await call('browser_click', { pageId, ref: '#out' });
@@ -151,7 +154,10 @@ test('a session sees nothing of the pages of another, and cannot detach them', a
   const theirs = await other.call('browser_open', { url: site.url('/form?private') });
   const { pageId } = await host.call('browser_open', { url: site.url('/form') });
   const all = await host.call('browser_list', { scope: 'all' });
-  expect(all.pages).toMatchObject([{ pageId, mine: true }, { pageId: null, mine: false, url: '', title: '' }]);
+  expect(all.pages).toMatchObject([
+    { pageId, mine: true },
+    { pageId: null, mine: false, url: '', title: '' },
+  ]);
   const detached = await host.call('browser_status', { action: 'detach' });
   expect(detached).toMatchObject({ attached: false, pages: [{ state: 'detached idle opened' }] });
   expect(JSON.stringify([all, detached])).not.toMatch(new RegExp(`private|${theirs.pageId}`));

@@ -1,13 +1,11 @@
 // The real @playwright/cli, attached through us to a browser that has a tab of the person's too.
 import { readFileSync } from 'node:fs';
-import { createRequire } from 'node:module';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { startSite } from '../support/site.ts';
 import { refIn } from '../support/tools.ts';
 import { PATIENT, startChromium } from './support/chromium.ts';
-import { FORM, startHost } from './support/host.ts';
+import { FORM, PLAYWRIGHT_CLI, startHost } from './support/host.ts';
 
-const command = createRequire(import.meta.url).resolve('@playwright/cli/package.json').replace('package.json', 'playwright-cli.js');
 const PAGE = `${FORM}<input type="password" aria-label="Secret" value="hunter: 2">
   <button id="ask" onclick="rec('answer', confirm('Sure?'))">Ask</button>
   <button id="late" disabled onclick="rec('late')">Late</button>`;
@@ -20,7 +18,7 @@ const recorded = (name) => expect.poll(() => site.values(name), PATIENT);
 
 beforeAll(async () => {
   [chromium, site] = await Promise.all([startChromium(), startSite({ '/form': PAGE })]);
-  host = await startHost({ driver: 'cli', command, cdpUrl: chromium.url, timeoutMs: 50_000 });
+  host = await startHost({ driver: 'cli', command: PLAYWRIGHT_CLI, cdpUrl: chromium.url, timeoutMs: 50_000 });
   await chromium.openTab(site.url('/form?theirs'));
   sessions = await Promise.all(
     [host, host.newSession()].map(async ({ call }, index) => {
@@ -68,7 +66,11 @@ test('a key, a dialog, a picture and a reload', async () => {
   await call('browser_dialog', { accept: true });
   await call('browser_press', { key: 'Tab' });
   await recorded('answer').toEqual([true]);
-  expect(readFileSync((await call('browser_screenshot')).path).subarray(1, 4).toString()).toBe('PNG');
+  expect(
+    readFileSync((await call('browser_screenshot')).path)
+      .subarray(1, 4)
+      .toString(),
+  ).toBe('PNG');
   expect(await call('browser_navigate', { type: 'reload' })).toMatchObject({ navigated: true });
   await expect(call('browser_navigate', { type: 'back' })).rejects.toThrow(/^NAVIGATION_FAILED/);
   await expect(call('browser_click', { ref: 'e999' })).rejects.toThrow(/^STALE_REF/);
@@ -94,5 +96,8 @@ test('what playwright-cli cannot do is refused, and status names the program', a
   const [call] = sessions;
   await expect(call('browser_read')).rejects.toThrow(/^UNSUPPORTED/);
   await expect(call('browser_act', { steps: [{ action: 'hover', ref: '#save' }] })).rejects.toThrow(/^UNSUPPORTED/);
-  expect((await host.call('browser_status')).cli).toMatchObject({ session: 'dsh', resolved: { entry: expect.stringMatching(/cli\.js$/) } });
+  expect((await host.call('browser_status')).cli).toMatchObject({
+    session: 'dsh',
+    resolved: { entry: expect.stringMatching(/cli\.js$/) },
+  });
 });

@@ -5,14 +5,15 @@ import { closedOrigin, startSite } from '../support/site.ts';
 import { refIn } from '../support/tools.ts';
 import { PATIENT } from './support/chromium.ts';
 import { startDesktop } from './support/desktop.ts';
-import { FORM, startHost } from './support/host.ts';
+import { FORM, PLAYWRIGHT_CLI, startHost } from './support/host.ts';
 
 let desktop;
 let site;
 let host;
 const hosts = [];
 const inShell = (code) => desktop.shell.run(code);
-const open = async (path = '/form', session = host) => (await session.call('browser_open', { url: site.url(path) })).pageId;
+const open = async (path = '/form', session = host) =>
+  (await session.call('browser_open', { url: site.url(path) })).pageId;
 const recorded = (name) => expect.poll(() => site.values(name), PATIENT);
 const activeTab = () => inShell('shell.sidebarRight.active()?.id');
 
@@ -137,14 +138,17 @@ test("100 concurrent fills reach their own pages while the shell's input has the
   await inShell('shell.chat.focus()');
   const textsOf = (name) => Array.from({ length: 25 }, (_, index) => `${name}${index}`);
   await Promise.all(
-    pages.flatMap(({ name, pageId }) => textsOf(name).map((text) => host.call('browser_fill', { pageId, ref: '#name', text }))),
+    pages.flatMap(({ name, pageId }) =>
+      textsOf(name).map((text) => host.call('browser_fill', { pageId, ref: '#name', text })),
+    ),
   );
   for (const { name } of pages) await recorded(`?${name}`).toEqual(textsOf(name));
   expect(await inShell('[shell.chat.value, document.activeElement.id]')).toEqual(['', 'chat']);
 });
 
 test('real keys and clicks on several pages at once stay apart, and the focus is given back', async () => {
-  site.pages['/field'] = `<input id="name" onkeydown="rec(location.search, event.key)"><button onclick="rec('click')">Go</button>`;
+  site.pages['/field'] =
+    `<input id="name" onkeydown="rec(location.search, event.key)"><button onclick="rec('click')">Go</button>`;
   const [a, b, c] = [await open('/field?a'), await open('/field?b'), await open('/field?c')];
   await inShell('shell.chat.focus()');
   const type = (pageId, text) => host.call('browser_act', { pageId, steps: [{ action: 'type', ref: '#name', text }] });
@@ -167,13 +171,26 @@ test("keys do not land in the shell's input when the person clicks into it meanw
   expect(await inShell('shell.chat.value')).toBe('');
 });
 
+test('playwright-cli drives an older guest, and its keys stay out of the shell', async () => {
+  await loadHost({ driver: 'cli', command: PLAYWRIGHT_CLI, timeoutMs: 50_000 });
+  await desktop.openTab(site.url('/form'));
+  const { pageId } = await host.call('browser_claim');
+  await inShell('shell.chat.focus()');
+  await host.call('browser_fill', { pageId, ref: '#name', text: 'Ada', submit: true });
+  await recorded('key').toEqual(['Enter']);
+  expect(site.values('input')).toEqual(['Ada']);
+  expect(await inShell('[shell.chat.value, document.activeElement.id]')).toEqual(['', 'chat']);
+});
+
 test('a pageId survives detach, and a reload of the plugin', async () => {
   const pageId = await open();
   expect(await host.call('browser_status', { action: 'detach' })).toMatchObject({ attached: false });
   await host.call('browser_click', { pageId, ref: '#save' });
   await host.runtime.dispose();
   await loadHost({ dataDir: host.config.dataDir });
-  expect((await host.call('browser_list')).pages).toMatchObject([{ pageId, source: 'discovered', url: site.url('/form') }]);
+  expect((await host.call('browser_list')).pages).toMatchObject([
+    { pageId, source: 'discovered', url: site.url('/form') },
+  ]);
   await host.call('browser_fill', { pageId, ref: '#name', text: 'Ada', submit: true });
   await recorded('key').toEqual(['Enter']);
   expect(site.values('save')).toHaveLength(1);
@@ -214,7 +231,8 @@ test('the tab that Desktop opens for a popup becomes a page of the session', asy
 });
 
 test("a click leaves the focus in the shell's input, and the page keeps the menu that it opened", async () => {
-  site.pages['/menu'] = `<button onclick="menu.hidden = false" onblur="menu.hidden = true">Open</button><p id="menu" hidden>Choices</p>`;
+  site.pages['/menu'] =
+    `<button onclick="menu.hidden = false" onblur="menu.hidden = true">Open</button><p id="menu" hidden>Choices</p>`;
   const pageId = await open('/menu');
   await inShell('shell.chat.focus()');
   await host.call('browser_click', { pageId, ref: 'button' });

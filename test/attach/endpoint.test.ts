@@ -77,7 +77,12 @@ test('list, status and claim launch no browser, and outside Desktop its record i
   const site = await siteWith({});
   const { call, runtime } = await hostWith({}, portOf(site.origin));
   for (const action of ['status', 'attach', 'detach'])
-    expect(await call('browser_status', { action })).toMatchObject({ action, target: 'launch', attached: false, cdpUrl: null });
+    expect(await call('browser_status', { action })).toMatchObject({
+      action,
+      target: 'launch',
+      attached: false,
+      cdpUrl: null,
+    });
   expect(await call('browser_list')).toEqual({ count: 0, pages: [] });
   await expect(call('browser_claim')).rejects.toThrow(/^UNSUPPORTED: .*cdpUrl/);
   expect([runtime.browsers, site.hits('/json/version')]).toEqual([[], []]);
@@ -99,7 +104,11 @@ test('in Desktop without a debugging port, our own browser opens and says how to
 });
 
 test.each([
-  ['win32', { APPDATA: 'C:\\Users\\A\\AppData\\Roaming' }, 'C:\\Users\\A\\AppData\\Roaming\\@deepseek-ai\\dsh-desktop\\'],
+  [
+    'win32',
+    { APPDATA: 'C:\\Users\\A\\AppData\\Roaming' },
+    'C:\\Users\\A\\AppData\\Roaming\\@deepseek-ai\\dsh-desktop\\',
+  ],
   ['darwin', {}, '/home/a/Library/Application Support/@deepseek-ai/dsh-desktop/'],
   ['linux', {}, '/home/a/.config/@deepseek-ai/dsh-desktop/'],
   ['linux', { XDG_CONFIG_HOME: '/x' }, '/x/@deepseek-ai/dsh-desktop/'],
@@ -118,7 +127,13 @@ test('endpoints and paths are taken as people write them', () => {
 
 test('a port file is read whatever its line ends, byte order mark and padding', () => {
   const padding = fc.constantFrom('', ' ', '\n', '\r\n');
-  const parts = [fc.integer({ min: 1, max: 65_535 }), fc.uuid(), fc.constantFrom('\n', '\r\n', ' \r\n'), fc.constantFrom('', '\ufeff'), padding];
+  const parts = [
+    fc.integer({ min: 1, max: 65_535 }),
+    fc.uuid(),
+    fc.constantFrom('\n', '\r\n', ' \r\n'),
+    fc.constantFrom('', '\ufeff'),
+    padding,
+  ];
   const property = fc.property(...parts, (port, id, lineEnd, mark, end) => {
     const browserPath = `/devtools/browser/${id}`;
     expect(parsePortFile(`${mark}${port}${lineEnd}${browserPath}${end}`)).toEqual({ port, browserPath });
@@ -127,7 +142,11 @@ test('a port file is read whatever its line ends, byte order mark and padding', 
 });
 
 test('any other content gives a valid port that it starts with, or no record', () => {
-  const scraps = fc.oneof(fc.string({ unit: 'binary' }), fc.integer({ min: -9, max: 99_999 }).map(String), fc.constant('\n'));
+  const scraps = fc.oneof(
+    fc.string({ unit: 'binary' }),
+    fc.integer({ min: -9, max: 99_999 }).map(String),
+    fc.constant('\n'),
+  );
   const property = fc.property(fc.array(scraps, { maxLength: 4 }), (parts) => {
     const text = parts.join('');
     const port = parsePortFile(text)?.port;

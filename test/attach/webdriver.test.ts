@@ -31,7 +31,9 @@ async function startGrid() {
   const server = createServer(async (request, response) => {
     logins.add(request.headers.authorization);
     const body = (await text(request)) || undefined;
-    const reply = await (await fetch(driverUrl + request.url.replace('/wd/hub', ''), { method: request.method, body })).json();
+    const reply = await (
+      await fetch(driverUrl + request.url.replace('/wd/hub', ''), { method: request.method, body })
+    ).json();
     const { sessionId, capabilities } = reply.value ?? {};
     if (sessionId) {
       const version = await fetch(`http://${capabilities['goog:chromeOptions'].debuggerAddress}/json/version`);
@@ -46,7 +48,10 @@ async function startGrid() {
     const browser = connect(Number(port), '127.0.0.1').on('error', () => socket.destroy());
     const headers = Object.entries(request.headers).map(([name, value]) => `${name}: ${value}\r\n`);
     browser.write(`GET ${pathname} HTTP/1.1\r\n${headers.join('')}\r\n`);
-    socket.on('error', () => browser.destroy()).pipe(browser).pipe(socket);
+    socket
+      .on('error', () => browser.destroy())
+      .pipe(browser)
+      .pipe(socket);
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
   onTestFinished(() => void server.close());
@@ -97,7 +102,9 @@ test("a Grid's browser is reached through se:cdp, and files are refused with the
   const steps = [{ action: 'upload', ref: '[type=file]', paths: ['a.txt'] }];
   await expect(host.call('browser_act', { pageId, steps })).rejects.toThrow(/^UNSUPPORTED: .*another machine/);
   let told = (await host.call('browser_click', { pageId, ref: '#get' })).text;
-  await expect.poll(async () => (told += (await host.call('browser_console', { pageId })).text), PATIENT).toMatch(/download .* no path here/);
+  await expect
+    .poll(async () => (told += (await host.call('browser_console', { pageId })).text), PATIENT)
+    .toMatch(/download .* no path here/);
   await host.end();
   expect(await liveSessions()).toBe(0);
   expect([...grid.logins]).toEqual([`Basic ${btoa('ada:p@ss')}`]);

@@ -31,7 +31,8 @@ export function throughCli(runtime: Runtime, source: BrowserSource): BrowserSour
         claim: (...request) => connection.claim(...request),
         release: (owner) => connection.release(owner),
         close: () => connection.close(),
-        attach: async (...request) => new CliPage(requireCdp(await connection.attach(...request), 'This'), daemonOf(runtime)),
+        attach: async (...request) =>
+          new CliPage(requireCdp(await connection.attach(...request), 'This'), daemonOf(runtime)),
       };
     },
   };

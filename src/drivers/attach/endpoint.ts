@@ -1,5 +1,8 @@
 // Finds a browser's debugging endpoint, and says what is wrong when there is none.
+
+import { once } from 'node:events';
 import { readFile, stat } from 'node:fs/promises';
+import { connect } from 'node:net';
 import { homedir } from 'node:os';
 import { z } from 'zod';
 import { ignore } from '../../core/async.ts';
@@ -53,12 +56,27 @@ export async function probe(base: URL): Promise<URL | 'absent' | 'stale'> {
   }
 }
 
+/** A socket's address gets no request: a hosted browser may start, and charge for, a session at the first one. */
+async function knock(url: URL): Promise<URL | 'absent'> {
+  const socket = connect(
+    Number(url.port || (url.protocol === 'wss:' ? 443 : 80)),
+    url.hostname.replace(/^\[|\]$/g, ''),
+  );
+  try {
+    await once(socket, 'connect', { signal: AbortSignal.timeout(PROBE_MS) });
+    return url;
+  } catch {
+    return 'absent';
+  } finally {
+    socket.on('error', ignore).destroy();
+  }
+}
+
 async function atUrl(written: string): Promise<Endpoint> {
   const url = parseEndpoint(written, 'cdpUrl');
   const shown = shownEndpoint(url);
   const place = { url: shown, port: Number(url.port) || null, file: null };
-  // A socket's address is tried by connecting: hosted browsers offer nothing else, and may charge for a probe.
-  const found = url.protocol.startsWith('ws') ? url : await probe(url);
+  const found = url.protocol.startsWith('ws') ? await knock(url) : await probe(url);
   if (found instanceof URL) return { report: { ...place, diagnosis: 'serving' }, socketUrl: found, isDesktop: false };
   const remedy =
     found === 'absent'

@@ -19,7 +19,9 @@ interface GuestSetting {
 
 function refuseKeys(error: unknown): never {
   const refusal = toBrowserError(error);
-  throw refusal.reworded(`No key was sent, since it could have gone elsewhere. ${refusal.detail} Click and fill need no keys.`);
+  throw refusal.reworded(
+    `No key was sent, since it could have gone elsewhere. ${refusal.detail} Click and fill need no keys.`,
+  );
 }
 
 /** What one sidebar page needs of the window around it. */
@@ -82,7 +84,10 @@ export class Guest implements Embedder {
         returned = await window.ask('returnFocus', {}, { sessionId, timeoutMs: COURTESY_MS }).catch(ignore);
       }
       if (forKeys && returned?.kept === false)
-        throw new BrowserError('NOT_ACTIONABLE', 'The focus left the page while keys were sent, so some may be missing.');
+        throw new BrowserError(
+          'NOT_ACTIONABLE',
+          'The focus left the page while keys were sent, so some may be missing.',
+        );
     });
   }
 

@@ -35,7 +35,10 @@ function findNode(nodePath: string, env: NodeJS.ProcessEnv): string {
   throw new BrowserError('CLI_UNAVAILABLE', `${problem}. Set nodePath to auto, or to a Node program.`);
 }
 
-export function resolveCommand({ command, nodePath }: Pick<Config, 'command' | 'nodePath'>, env = process.env): CliCommand {
+export function resolveCommand(
+  { command, nodePath }: Pick<Config, 'command' | 'nodePath'>,
+  env = process.env,
+): CliCommand {
   const isFile = /\.([cm]?js|cmd)$/i.test(command) && existsSync(command);
   const found = isFile ? command : which.sync(command, { nothrow: true, path: env.PATH });
   if (!found) {
@@ -50,5 +53,8 @@ export function resolveCommand({ command, nodePath }: Pick<Config, 'command' | '
   const target = shimTarget(readFileSync(file, 'utf8'));
   const entry = target && resolve(dirname(file), target);
   if (entry && existsSync(entry)) return { node: findNode(nodePath, env), entry };
-  throw new BrowserError('CLI_UNAVAILABLE', `${file} names no script that exists. Set command to playwright-cli.js itself.`);
+  throw new BrowserError(
+    'CLI_UNAVAILABLE',
+    `${file} names no script that exists. Set command to playwright-cli.js itself.`,
+  );
 }

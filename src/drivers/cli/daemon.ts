@@ -35,7 +35,12 @@ export class Daemon {
   }
 
   /** Resolving the page, selecting it and the command are one turn. */
-  async onPage<T>(page: CdpPage, invocation: Invocation, operation: Operation, work: (turn: Turn) => Promise<T>): Promise<T> {
+  async onPage<T>(
+    page: CdpPage,
+    invocation: Invocation,
+    operation: Operation,
+    work: (turn: Turn) => Promise<T>,
+  ): Promise<T> {
     checkInvocation(invocation);
     return this.#takeTurn(operation, async () => {
       this.#launch ??= await this.#prepare();
@@ -82,7 +87,8 @@ export class Daemon {
     // Its open connection is the probe. Attaching to a daemon that lives would restart it, and end all its refs.
     if (!showcase.isVisited) {
       const { attachTimeoutMs } = this.#rules.config;
-      const attach = (url: string) => runCli(launch, { name: 'attach', options: [`--cdp=${url}`] }, attachTimeoutMs, operation.signal);
+      const attach = (url: string) =>
+        runCli(launch, { name: 'attach', options: [`--cdp=${url}`] }, attachTimeoutMs, operation.signal);
       await operation.untimed(showcase.admit(page, attach));
     }
     let failure: unknown;
@@ -99,6 +105,10 @@ export class Daemon {
       if (showcase.selected === exhibit) return exhibit;
     }
     showcase.dismiss();
-    throw new BrowserError('CLI_FAILURE', 'playwright-cli could not select the page. Nothing was sent. The next call attaches again.', { cause: failure });
+    throw new BrowserError(
+      'CLI_FAILURE',
+      'playwright-cli could not select the page. Nothing was sent. The next call attaches again.',
+      { cause: failure },
+    );
   }
 }

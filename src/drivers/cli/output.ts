@@ -25,7 +25,14 @@ export function refsIn(snapshot: string): Set<string> {
 /** Playwright shows a password field's value like any other. */
 export function withoutValues(snapshot: string, values: string[]): string {
   const forms = new Set(
-    values.map((value) => value.replace(/[\u200b\u00ad]/g, '').replace(/\s+/g, ' ').trim()).flatMap((value) => (value ? [value, JSON.stringify(value)] : [])),
+    values
+      .map((value) =>
+        value
+          .replace(/[\u200b\u00ad]/g, '')
+          .replace(/\s+/g, ' ')
+          .trim(),
+      )
+      .flatMap((value) => (value ? [value, JSON.stringify(value)] : [])),
   );
   const hide = (line: string): string => {
     const form = [...forms].find((value) => line.endsWith(`: ${value}`));

@@ -2,7 +2,6 @@ import { readFile, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { z } from 'zod';
 import { ignore } from '../../core/async.ts';
-import { dialogOpenError } from '../failures.ts';
 import { BrowserError, toBrowserError } from '../../core/errors.ts';
 import type { Operation } from '../../core/operation.ts';
 import type { Receipt } from '../../core/receipt.ts';
@@ -12,6 +11,7 @@ import { perform } from '../cdp/perform.ts';
 import { Gate, LASTING } from '../cdp/snippets/commands.ts';
 import type { Visit } from '../cdp/visit.ts';
 import type { Capture, ConsoleLevel, Dialog, News, Outline, PageDriver } from '../contract.ts';
+import { dialogOpenError } from '../failures.ts';
 import type { Daemon, Turn } from './daemon.ts';
 import { invocationOf, snippetInvocation, targetText, unsupported } from './invocations.ts';
 import { refsIn, withoutValues } from './output.ts';
@@ -32,7 +32,10 @@ const READING: Passage = {
 
 function checkRef({ exhibit }: Turn, target: Target | undefined): void {
   if (target && 'ref' in target && !exhibit.refs.has(target.ref))
-    throw new BrowserError('STALE_REF', `${target.ref} is not in this page's latest snapshot. Take a snapshot for fresh refs.`);
+    throw new BrowserError(
+      'STALE_REF',
+      `${target.ref} is not in this page's latest snapshot. Take a snapshot for fresh refs.`,
+    );
 }
 
 /**
@@ -68,7 +71,9 @@ export class CliPage implements PageDriver {
     // playwright-cli closes a crashed tab, and an unanswered dialog would block a page for good.
     const ours = (step: Step): boolean => step.action === 'dialog' || crashed;
     const parts = steps.map((step) =>
-      ours(step) ? step : { action: 'custom' as const, name: step.action, run: (visit: Visit) => this.#act(visit, step) },
+      ours(step)
+        ? step
+        : { action: 'custom' as const, name: step.action, run: (visit: Visit) => this.#act(visit, step) },
     );
     const receipt = await perform(this.#witness.visit(operation), parts);
     // The witness numbers elements in its own way, which means nothing to playwright-cli.
@@ -191,7 +196,10 @@ export class CliPage implements PageDriver {
         // Only playwright-cli's own report ends the doubt, and only if it had sent nothing.
         if (code !== 'CLI_FAILURE' || (sent && !unloadable)) throw error;
         operation.endInput();
-        throw refusal ?? new BrowserError(unloadable ? 'NAVIGATION_FAILED' : code, unloadable ? detail : `Nothing was sent. ${detail}`);
+        throw (
+          refusal ??
+          new BrowserError(unloadable ? 'NAVIGATION_FAILED' : code, unloadable ? detail : `Nothing was sent. ${detail}`)
+        );
       }
     });
   }

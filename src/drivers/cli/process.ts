@@ -22,13 +22,21 @@ export interface Launch extends CliCommand {
 
 export function checkInvocation({ texts = [] }: Invocation): void {
   if (texts.join('').length > MAX_ARGUMENT_CHARS)
-    throw new BrowserError('LIMIT_EXCEEDED', `playwright-cli takes ${MAX_ARGUMENT_CHARS} characters a call. Set driver to cdp for more.`);
+    throw new BrowserError(
+      'LIMIT_EXCEEDED',
+      `playwright-cli takes ${MAX_ARGUMENT_CHARS} characters a call. Set driver to cdp for more.`,
+    );
   if (texts.some((text) => text.includes('\0')))
     throw new BrowserError('INVALID_INPUT', 'playwright-cli cannot be given a NUL character. Leave it out.');
 }
 
 /** Runs one command, once. CLI_FAILURE is the command's own report; the other codes mean that it gave none. */
-export function runCli(launch: Launch, invocation: Invocation, timeoutMs: number, signal: AbortSignal): Promise<string> {
+export function runCli(
+  launch: Launch,
+  invocation: Invocation,
+  timeoutMs: number,
+  signal: AbortSignal,
+): Promise<string> {
   const { node, entry, session, folder, env } = launch;
   const { name, options = [], texts = [] } = invocation;
   const args = [...(entry ? [entry] : []), `-s=${session}`, '--raw', name, ...options, '--', ...texts];
@@ -37,7 +45,8 @@ export function runCli(launch: Launch, invocation: Invocation, timeoutMs: number
   return new Promise((resolve, reject) => {
     execFile(node, args, { ...settings, killSignal: 'SIGKILL' }, (error, stdout, stderr) => {
       if (!error) return resolve(stdout.replace(/\r?\n$/, ''));
-      const fail = (...failure: ConstructorParameters<typeof BrowserError>): void => reject(new BrowserError(...failure));
+      const fail = (...failure: ConstructorParameters<typeof BrowserError>): void =>
+        reject(new BrowserError(...failure));
       const what = `playwright-cli ${name}`;
       if (signal.aborted) return fail('CLI_ABORTED', `${what} was cancelled.`);
       if (error.code === 'ERR_CHILD_PROCESS_STDIO_MAXBUFFER')

@@ -5,6 +5,7 @@ import { once } from 'node:events';
 import { type WebSocket, WebSocketServer } from 'ws';
 import { z } from 'zod';
 import { ignore } from '../../core/async.ts';
+import { messageOf } from '../../core/errors.ts';
 import type { CdpPage } from '../cdp/page.ts';
 import type { Gate } from '../cdp/snippets/commands.ts';
 import { PageView } from '../cdp/snippets/view.ts';
@@ -19,7 +20,10 @@ const commandSchema = z.object({
   sessionId: z.string().optional(),
   params: z.record(z.string(), z.unknown()).optional(),
 });
-const announcement = z.object({ method: z.literal('Target.attachedToTarget'), params: z.object({ sessionId: z.string() }) });
+const announcement = z.object({
+  method: z.literal('Target.attachedToTarget'),
+  params: z.object({ sessionId: z.string() }),
+});
 
 /** One page as playwright-cli sees it. Its refs end with it. */
 export interface Exhibit {
@@ -43,7 +47,8 @@ export class Showcase {
 
   constructor() {
     // Only a web page sends an Origin.
-    const verifyClient = ({ origin }: { origin?: string }): boolean => !origin && this.#first !== undefined && !this.#client;
+    const verifyClient = ({ origin }: { origin?: string }): boolean =>
+      !origin && this.#first !== undefined && !this.#client;
     this.#server = new WebSocketServer({ host: '127.0.0.1', port: 0, path: this.#path, verifyClient });
     this.#server.on('connection', (client) => this.#serve(client)).on('error', ignore);
   }
@@ -89,11 +94,18 @@ export class Showcase {
         this.#exhibits.delete(page);
         this.selected = undefined;
         const [sessionId] = exhibit.sessions;
-        if (sessionId) this.#send({ method: 'Target.detachedFromTarget', params: { sessionId, targetId: page.targetId } });
+        if (sessionId)
+          this.#send({ method: 'Target.detachedFromTarget', params: { sessionId, targetId: page.targetId } });
       },
     });
     const exhibit: Exhibit = { view, sessions: new Set(), refs: new Set(), passage: undefined };
-    view.lend({ pass: (...command) => (exhibit.passage ?? this.#atRest(page)).pass(...command) });
+    view.lend({
+      // The view would leave a command that a rule refuses unanswered, and playwright-cli would hang on it.
+      pass: (...command) =>
+        (exhibit.passage ?? this.#atRest(page)).pass(...command).catch((error: unknown) => {
+          throw new Error(messageOf(error));
+        }),
+    });
     this.#exhibits.set(page, exhibit);
     page.session.onEnd(() => view.close());
     view.receive({ id, method: 'Target.setAutoAttach' });
@@ -150,7 +162,10 @@ export class Showcase {
       this.selected = this.show(this.#first, id);
     } else if (method === 'Browser.getVersion' && this.#first) {
       const { root } = this.#first.session.connection;
-      root.send(method).then((result) => this.#send({ id, result }), () => refuse('The browser has gone.'));
+      root.send(method).then(
+        (result) => this.#send({ id, result }),
+        () => refuse('The browser has gone.'),
+      );
     } else if (method === 'Target.getTargetInfo') this.#send({ id, result: {} });
     else refuse(`${method} is not available: only the session's own page is.`);
   }

@@ -108,10 +108,10 @@ const statusTool = defineTool({
   async run({ action = 'status' }, { runtime, session, caller }) {
     const note = await (action === 'detach' ? detach(runtime, session) : reconnect(runtime, session, caller.signal));
     const found = await status(runtime, session);
-    // A socket's address is not probed, so only connecting shows that nothing is there.
+    // Only connecting shows that a socket's address is from an earlier run.
     const refused = action !== 'detach' && found.target === 'attach' && !found.attached && !found.cdp.remedy;
     const failure = refused && {
-      cdp: { ...found.cdp, diagnosis: 'absent' as const, remedy: note },
+      cdp: { ...found.cdp, diagnosis: 'stale' as const, remedy: note },
       modes: { open: false, claim: false },
     };
     return { action, ...found, ...failure, note: note ?? found.note };

@@ -16,9 +16,13 @@ export async function startChromium(flags = []) {
   const profile = join(place.root, 'profile');
   const portFile = join(profile, 'DevToolsActivePort');
   const common = ['--headless', '--no-first-run', '--remote-debugging-port=0', `--user-data-dir=${profile}`];
-  const child = spawn(findBrowser({ browser: 'auto' }), [...common, ...AS_ROOT, ...LOOPBACK_ONLY, ...flags, 'about:blank'], {
-    stdio: ['ignore', 'ignore', 'pipe'],
-  });
+  const child = spawn(
+    findBrowser({ browser: 'auto' }),
+    [...common, ...AS_ROOT, ...LOOPBACK_ONLY, ...flags, 'about:blank'],
+    {
+      stdio: ['ignore', 'ignore', 'pipe'],
+    },
+  );
   const exited = once(child, 'exit');
   let log = '';
   child.stderr.on('data', (text) => {
@@ -32,7 +36,9 @@ export async function startChromium(flags = []) {
 
   /** The person's hands on a tab. */
   async function tabOf(targetId) {
-    const session = connection.session((await root.send('Target.attachToTarget', { targetId, flatten: true })).sessionId);
+    const session = connection.session(
+      (await root.send('Target.attachToTarget', { targetId, flatten: true })).sessionId,
+    );
     async function run(expression) {
       const reply = await session.send('Runtime.evaluate', { expression, returnByValue: true, awaitPromise: true });
       if (reply.exceptionDetails) throw new Error(reply.result.description);

@@ -26,8 +26,14 @@ async function shellFiles() {
   const { outputFiles } = await build({ entryPoints, bundle: true, write: false, minify: true });
   return {
     '/.well-known/manifest.webmanifest': ['application/manifest+json', JSON.stringify(MANIFEST)],
-    '/icon.svg': ['image/svg+xml', '<svg xmlns="http://www.w3.org/2000/svg" width="256" height="256"><rect width="256" height="256"/></svg>'],
-    '/shell.html': ['text/html', '<!doctype html><meta charset="utf-8"><body><script src="shell.js"></script><script src="client.js"></script>'],
+    '/icon.svg': [
+      'image/svg+xml',
+      '<svg xmlns="http://www.w3.org/2000/svg" width="256" height="256"><rect width="256" height="256"/></svg>',
+    ],
+    '/shell.html': [
+      'text/html',
+      '<!doctype html><meta charset="utf-8"><body><script src="shell.js"></script><script src="client.js"></script>',
+    ],
     '/shell.js': ['text/javascript', outputFiles[0].text],
     '/client.js': ['text/javascript', readFileSync(builtFile('client.js'))],
   };
@@ -37,7 +43,9 @@ async function shellFiles() {
 function appOrigin(profile) {
   const folder = join(profile, 'Default', 'Sync Data', 'LevelDB');
   const logs = readdirSync(folder).filter((name) => name.endsWith('.log'));
-  return /isolated-app:\/\/[a-z2-7]{56}/.exec(logs.map((name) => readFileSync(join(folder, name), 'latin1')).join())?.[0];
+  return /isolated-app:\/\/[a-z2-7]{56}/.exec(
+    logs.map((name) => readFileSync(join(folder, name), 'latin1')).join(),
+  )?.[0];
 }
 
 export async function startDesktop() {
@@ -69,7 +77,10 @@ export async function startDesktop() {
   await chromium.root.send('Target.createTarget', { url: `${home}/shell.html` });
   const findShell = async () => (await chromium.targets()).find(({ url }) => url.startsWith(home));
   const shell = await chromium.tabOf((await vi.waitUntil(findShell, PATIENT)).targetId);
-  await vi.waitUntil(() => shell.run('Boolean(window.shell) && document.readyState === "complete"').catch(() => false), PATIENT);
+  await vi.waitUntil(
+    () => shell.run('Boolean(window.shell) && document.readyState === "complete"').catch(() => false),
+    PATIENT,
+  );
 
   return Object.assign(desktop, {
     chromium,
@@ -86,7 +97,9 @@ export async function startDesktop() {
       const before = (await desktop.guests()).map(({ targetId }) => targetId);
       await shell.run(`shell.sidebarRight.openTab('browser', { params: { url: ${JSON.stringify(url)} } })`);
       const isNew = (guest) => guest.url === url && !before.includes(guest.targetId);
-      const tab = await chromium.tabOf((await vi.waitUntil(async () => (await desktop.guests()).find(isNew), PATIENT)).targetId);
+      const tab = await chromium.tabOf(
+        (await vi.waitUntil(async () => (await desktop.guests()).find(isNew), PATIENT)).targetId,
+      );
       await vi.waitUntil(() => tab.run(`location.protocol === 'http:' && document.readyState === 'complete'`), PATIENT);
       return tab;
     },

@@ -1,5 +1,8 @@
+import { createRequire } from 'node:module';
 import { startAttaching } from '../../../src/actors/attach/start.ts';
 import { startTools } from '../../support/tools.ts';
+
+export const PLAYWRIGHT_CLI = createRequire(import.meta.url).resolve('@playwright/cli/playwright-cli.js');
 
 /** The tools as a host starts them. Sessions that are to outlive a reload come from `newSession`. */
 export async function startHost(config, circumstances) {

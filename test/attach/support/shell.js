@@ -56,7 +56,11 @@ const sidebarRight = {
     const body = make('div', { 'data-sidebar-right-tab': tabId }, session.panel);
     make('input', { value: url, style: 'width: 360px' }, body);
     const marks = { 'data-sidebar-browser-frame': 'webview', name: lease, src: `about:blank#${lease}` };
-    const guest = make('controlledframe', { ...marks, style: 'display: inline-flex; width: 400px; height: 300px' }, body);
+    const guest = make(
+      'controlledframe',
+      { ...marks, style: 'display: inline-flex; width: 400px; height: 300px' },
+      body,
+    );
     guest.addEventListener('loadstop', () => guest.setAttribute('src', url), { once: true });
     guest.addEventListener('newwindow', (event) => {
       event.preventDefault();
@@ -130,7 +134,12 @@ const ctx = {
 const get = window.fetch;
 window.fetch = (url, { body, signal }) => get(`${url}?${new URLSearchParams({ body, n: Math.random() })}`, { signal });
 
-const modules = { react: React, 'react/jsx-runtime': jsxRuntime, 'react-dom': ReactDom, 'react-dom/client': ReactDomClient };
+const modules = {
+  react: React,
+  'react/jsx-runtime': jsxRuntime,
+  'react-dom': ReactDom,
+  'react-dom/client': ReactDomClient,
+};
 let plugin;
 Object.assign(window, {
   dshDesktop: {},
