@@ -41,14 +41,24 @@ describe.each(['built-in', 'serve'])('%s', (way) => {
       "[6]<input value='x' readonly='true'/>",
       '[0] <a >Forged/>',
     ]);
-    expect(data).toMatchObject({ tabs: [{ index: 0, url: site.url('/shop'), title: '茶 shop', current: true }], pixels_above: 0 });
+    expect(data).toMatchObject({
+      tabs: [{ index: 0, url: site.url('/shop'), title: '茶 shop', current: true }],
+      pixels_above: 0,
+    });
     expect(data).not.toHaveProperty('elements');
     const whole = await state({ viewportExpansion: -1, includeElements: true, maxElements: 1 });
     expect(whole.data.text).toContain('The very end');
-    expect(whole.data).toMatchObject({ elements: [{ index: 0, tag: 'a', href: '/second', xpath: '/html[1]/body[1]/a[1]' }], elementsTruncated: true });
+    expect(whole.data).toMatchObject({
+      elements: [{ index: 0, tag: 'a', href: '/second', xpath: '/html[1]/body[1]/a[1]' }],
+      elementsTruncated: true,
+    });
     expect((await dsb.call('dsb_title')).data.title).toBe('茶 shop');
     expect((await dsb.call('dsb_start')).data.reused).toBe(true);
-    expect((await dsb.call('dsb_health')).data).toMatchObject({ name: 'playwright-server', taskCount: 1, task: { state: 'ready' } });
+    expect((await dsb.call('dsb_health')).data).toMatchObject({
+      name: 'playwright-server',
+      taskCount: 1,
+      task: { state: 'ready' },
+    });
     expect((await dsb.call('dsb_close')).data.closed).toBe(true);
     expect((await dsb.call('dsb_health')).data.taskCount).toBe(0);
     expect((await state()).data).toMatchObject({ pageAppearsBlank: true, tabs: [{ url: 'about:blank' }] });
@@ -67,7 +77,12 @@ describe.each(['built-in', 'serve'])('%s', (way) => {
     await dsb.run('uncheck_element_by_index', { index: 4 });
     expect((await dsb.run('is_checked', { index: '4' })).checked).toBe(false);
     const form = await dsb.run('get_form_state', { selector: 'form' });
-    expect(form.fields.map(({ label, value }) => `${label}=${value}`)).toEqual(['Search=绿 "tea"!', 'Password=[redacted]', 'Size=l', 'Gift=on']);
+    expect(form.fields.map(({ label, value }) => `${label}=${value}`)).toEqual([
+      'Search=绿 "tea"!',
+      'Password=[redacted]',
+      'Size=l',
+      'Gift=on',
+    ]);
     const clicked = await dsb.run('click_element_by_role', { role: 'button', name: 'Order' });
     expect(clicked).toMatchObject({ tag: 'button', text: 'Order', changed: true, title: 'Thanks' });
     expect(site.hits('/order')).toEqual([`POST ${new URLSearchParams({ q: '绿 "tea"!', pw: 'hunter2', size: 'l' })}`]);
@@ -79,7 +94,10 @@ describe.each(['built-in', 'serve'])('%s', (way) => {
     expect((await dsb.run('get_element_text', { selector: 'xpath=//a' })).text).toBe('Pricing');
     expect((await dsb.run('get_element_text', { selector: 'button >> nth=1' })).text).toBe('Locked');
     expect((await dsb.run('get_element_attribute', { index: 0, name: 'href' })).value).toBe('/second');
-    expect(await dsb.run('get_element_count', { selector: 'button', extra: 1 })).toEqual({ count: 3, unknownParams: ['extra'] });
+    expect(await dsb.run('get_element_count', { selector: 'button', extra: 1 })).toEqual({
+      count: 3,
+      unknownParams: ['extra'],
+    });
     expect(await dsb.run('is_visible', { selector: '#absent' })).toEqual({ visible: false });
     expect(await dsb.run('is_enabled', { selector: 'text=Locked' })).toEqual({ enabled: false });
     expect((await dsb.run('get_element_box', { index: 0 })).x).toBe(8);
@@ -94,16 +112,30 @@ describe.each(['built-in', 'serve'])('%s', (way) => {
 
   test('a failure is a value with the code of the protocol', async () => {
     await open('/shop');
-    expect(await dsb.call('dsb_click', { selector: '#absent' })).toMatchObject({ ok: false, code: 0, data: { errorCode: 'ELEMENT_NOT_FOUND', retryable: false } });
-    expect((await dsb.call('dsb_click', { index: 99 })).data).toMatchObject({ errorCode: 'STALE_ELEMENT', retryAfterMs: 300 });
+    expect(await dsb.call('dsb_click', { selector: '#absent' })).toMatchObject({
+      ok: false,
+      code: 0,
+      data: { errorCode: 'ELEMENT_NOT_FOUND', retryable: false },
+    });
+    expect((await dsb.call('dsb_click', { index: 99 })).data).toMatchObject({
+      errorCode: 'STALE_ELEMENT',
+      retryAfterMs: 300,
+    });
     expect(await codeOf(dsb.call('dsb_click', { selector: 'input' }))).toBe('AMBIGUOUS_LOCATOR');
     expect(await codeOf(dsb.call('dsb_input', { selector: '#fixed', text: 'y' }))).toBe('ELEMENT_READ_ONLY');
     expect(await codeOf(dsb.call('dsb_input', { index: 0, text: 'y' }))).toBe('ELEMENT_NOT_EDITABLE');
-    for (const [selector, name] of [['role=button', 'role='], ['a:has-text("x")', ':has-text()'], ['form >> input', '>>']]) {
+    for (const [selector, name] of [
+      ['role=button', 'role='],
+      ['a:has-text("x")', ':has-text()'],
+      ['form >> input', '>>'],
+    ]) {
       expect((await dsb.call('dsb_click', { selector })).msg).toContain(`Selectors with ${name} are not supported`);
     }
     expect((await dsb.attempt('ocr_image')).msg).toMatch(/^ocr_image is not supported/);
-    expect(await dsb.attempt('switch_tab')).toMatchObject({ msg: /pageIndex is required/, data: { invalidArgument: true } });
+    expect(await dsb.attempt('switch_tab')).toMatchObject({
+      msg: /pageIndex is required/,
+      data: { invalidArgument: true },
+    });
     expect(await codeOf(dsb.call('dsb_navigate', { url: await closedOrigin() }))).toBe('NETWORK_ERROR');
   });
 
@@ -130,33 +162,54 @@ describe.each(['built-in', 'serve'])('%s', (way) => {
     await dsb.call('dsb_click', { index: indexIn(await state({ includeFrames: true }), 'Far away') });
     await dsb.call('dsb_click', { selector: 'button', frame: 'far' });
     await recorded('far', [true, true]);
-    expect((await dsb.run('list_frames')).frames.map(({ name, elementCount }) => [name, elementCount])).toEqual([['', 0], ['near', 1], ['far', 1]]);
+    expect((await dsb.run('list_frames')).frames.map(({ name, elementCount }) => [name, elementCount])).toEqual([
+      ['', 0],
+      ['near', 1],
+      ['far', 1],
+    ]);
     expect(await js('location.origin', { frame: 2 })).toBe(site.other);
   });
 
   test('scripts run once, in any of their forms', async () => {
     await open('/second');
-    for (const body of ['document.title', 'return document.title;', 'async () => document.title;', 'const t = document.title; t // end', 'const t = await document.title; return t']) {
+    for (const body of [
+      'document.title',
+      'return document.title;',
+      'async () => document.title;',
+      'const t = document.title; t // end',
+      'const t = await document.title; return t',
+    ]) {
       expect((await dsb.call('dsb_evaluate', { body })).data.result).toBe('Second');
     }
     const vars = { who: `O'Neil"); rec('injected'); ("{{n}}`, n: 2 };
     expect(await js("['{{who}}', {{n}}]", { vars })).toEqual([vars.who, 2]);
-    expect((await dsb.attempt('execute_js', { body: "rec('ran'); throw new SyntaxError('mine')" })).msg).toContain('mine');
+    expect((await dsb.attempt('execute_js', { body: "rec('ran'); throw new SyntaxError('mine')" })).msg).toContain(
+      'mine',
+    );
     await recorded('ran', [true]);
     expect((await dsb.attempt('execute_js', { body: 'window' })).msg).toContain('The script ran, but');
-    expect((await dsb.finish(await dsb.call('dsb_evaluate', { body: '6 * 7', asJob: true }))).data.results[0].data.result).toBe(42);
+    expect(
+      (await dsb.finish(await dsb.call('dsb_evaluate', { body: '6 * 7', asJob: true }))).data.results[0].data.result,
+    ).toBe(42);
   });
 
   test('dialogs are accepted unless the task says otherwise', async () => {
     await open('/dialogs');
-    expect((await dsb.call('dsb_click', { selector: '#ask' })).data.dialog).toEqual({ type: 'confirm', message: 'Sure?' });
+    expect((await dsb.call('dsb_click', { selector: '#ask' })).data.dialog).toEqual({
+      type: 'confirm',
+      message: 'Sure?',
+    });
     expect(await js("prompt('Name?', 'Ada')")).toBe('Ada');
     await dsb.run('set_dialog_behavior', { dismiss: true });
     await dsb.call('dsb_click', { selector: '#ask' });
     await recorded('answer', [true, false]);
     await dsb.call('dsb_click', { selector: '#later' });
     await expect.poll(async () => (await dsb.call('dsb_title')).data.title, { timeout: 10_000 }).toBe('after');
-    expect((await dsb.run('get_dialog', { consume: true })).dialog).toMatchObject({ type: 'alert', message: 'Late', seq: 4 });
+    expect((await dsb.run('get_dialog', { consume: true })).dialog).toMatchObject({
+      type: 'alert',
+      message: 'Late',
+      seq: 4,
+    });
     expect(await dsb.run('clear_dialog')).toEqual({ cleared: false });
   });
 
@@ -197,7 +250,9 @@ describe.each(['built-in', 'serve'])('%s', (way) => {
     expect(markdown).toContain('| Black | 3.20 |');
     expect(links).toEqual([{ text: 'prices', href: site.url('/second') }]);
     expect((await dsb.run('extract_structured_data')).text).toContain('see prices.');
-    expect((await dsb.run('find_text', { text: '\\d\\.\\d+', regex: true })).matches.map(({ match }) => match)).toEqual(['4.50', '3.20']);
+    expect((await dsb.run('find_text', { text: '\\d\\.\\d+', regex: true })).matches.map(({ match }) => match)).toEqual(
+      ['4.50', '3.20'],
+    );
     expect((await dsb.run('list_tables')).tables).toMatchObject([{ selector: 'table >> nth=0', rows: 2, cols: 2 }]);
     expect(readFileSync((await dsb.run('download_image', { selector: 'img' })).path)).toEqual(PIXEL);
     const shot = await dsb.call('dsb_screenshot', { selector: 'img', view: true });
@@ -215,10 +270,16 @@ describe.each(['built-in', 'serve'])('%s', (way) => {
     writeFileSync(join(dsb.root, 'private.txt'), 'outside');
     symlinkSync(join(dsb.root, 'private.txt'), join(dsb.workspace, 'link.txt'));
     for (const path of ['../private.txt', 'link.txt']) {
-      const refusal = await dsb.attempt('upload_file', { selector: 'input', path }).then(({ msg }) => msg, ({ message }) => message);
+      const refusal = await dsb.attempt('upload_file', { selector: 'input', path }).then(
+        ({ msg }) => msg,
+        ({ message }) => message,
+      );
       expect(refusal).toMatch(/outside the workspace/);
     }
-    expect((await dsb.call('dsb_upload', { selector: 'input', localPath: '笔记.txt' })).data).toMatchObject({ filename: '笔记.txt', size: 6 });
+    expect((await dsb.call('dsb_upload', { selector: 'input', localPath: '笔记.txt' })).data).toMatchObject({
+      filename: '笔记.txt',
+      size: 6,
+    });
     await dsb.run('upload_file', { selector: 'input', filename: '../a.txt', contentBase64: 'aGk=' });
     await dsb.run('upload_file', { selector: 'input', url: site.url('/api') });
     await recorded('file', ['笔记.txt:inside', 'a.txt:hi', 'api:Arrived']);
@@ -232,7 +293,13 @@ describe.each(['built-in', 'serve'])('%s', (way) => {
     expect((await dsb.run('send_keys', { keys: 'hi' })).mode).toBe('type');
     expect(await dsb.run('send_keys', { keys: 'ctrl+e' })).toMatchObject({ mode: 'press', focused: 'input' });
     expect((await dsb.attempt('send_keys', { keys: 'Ctrl+Nope' })).msg).toContain('is not a key');
-    for (const [method, params] of [['mouse_move', { x: 300, y: 9 }], ['mouse_down'], ['mouse_move', { x: 320, y: 9 }], ['mouse_up']]) await dsb.run(method, params);
+    for (const [method, params] of [
+      ['mouse_move', { x: 300, y: 9 }],
+      ['mouse_down'],
+      ['mouse_move', { x: 320, y: 9 }],
+      ['mouse_up'],
+    ])
+      await dsb.run(method, params);
     await recorded('key', ['Shift', 'h', 'i', '^Control', '^e']);
     await recorded('mouse', ['mousedown,20,true', 'mouseup,20,true', 'mousedown,300,false', 'mouseup,320,false']);
     await dsb.run('scroll', { numPages: 1, down: true });
@@ -268,7 +335,11 @@ describe.each(['built-in', 'serve'])('%s', (way) => {
     await dsb.run('wait_for_idle', { quietMs: 20, text: 'Arrived' });
     expect((await dsb.run('wait_for_stable', { quietMs: 20 })).text).toBe('Arrived');
     expect(await codeOf(dsb.attempt('wait_for_text', { text: 'Never', timeoutSeconds: 0.05 }))).toBe('ACTION_TIMEOUT');
-    expect(await dsb.run('wait_for_response', { urlPattern: '/api' })).toMatchObject({ status: 200, body: 'Arrived', fromLookBack: true });
+    expect(await dsb.run('wait_for_response', { urlPattern: '/api' })).toMatchObject({
+      status: 200,
+      body: 'Arrived',
+      fromLookBack: true,
+    });
     const { requests } = await dsb.run('get_requests', { filter: '/api', resourceType: 'fetch', limit: 1 });
     expect((await dsb.run('get_response_body', { requestId: requests[0].requestId })).body).toBe('Arrived');
     expect((await dsb.run('get_page_snapshot', { includeConsole: true })).errors.at(-1)).toContain('oops');
@@ -288,7 +359,10 @@ describe.each(['built-in', 'serve'])('%s', (way) => {
     expect(await js(api)).toBe('Arrived');
     expect(site.values('header').at(-1)).toBe('tea');
     await dsb.run('set_cookie', { name: 'lang', value: 'zh' });
-    expect((await dsb.run('get_cookies')).cookies.map(({ name, value }) => `${name}=${value}`).sort()).toEqual(['lang=zh', 'sid=[redacted]']);
+    expect((await dsb.run('get_cookies')).cookies.map(({ name, value }) => `${name}=${value}`).sort()).toEqual([
+      'lang=zh',
+      'sid=[redacted]',
+    ]);
     expect(await dsb.run('clear_cookies')).toEqual({ count: 2 });
     await dsb.run('set_local_storage', { key: 'k', value: 'v' });
     expect(await dsb.run('get_local_storage', { key: 'k' })).toEqual({ value: 'v' });
@@ -298,8 +372,11 @@ describe.each(['built-in', 'serve'])('%s', (way) => {
     await dsb.run('set_media', { colorScheme: 'dark' });
     await dsb.run('set_geolocation', { latitude: 12, longitude: 34 });
     await dsb.run('set_offline', { offline: true });
-    const latitude = 'await new Promise((done, fail) => navigator.geolocation.getCurrentPosition((p) => done(p.coords.latitude), (e) => fail(e.message)))';
-    expect(await js(`[innerWidth, matchMedia('(prefers-color-scheme: dark)').matches, navigator.onLine, ${latitude}]`)).toEqual([500, true, false, 12]);
+    const latitude =
+      'await new Promise((done, fail) => navigator.geolocation.getCurrentPosition((p) => done(p.coords.latitude), (e) => fail(e.message)))';
+    expect(
+      await js(`[innerWidth, matchMedia('(prefers-color-scheme: dark)').matches, navigator.onLine, ${latitude}]`),
+    ).toEqual([500, true, false, 12]);
     await dsb.call('dsb_close');
   });
 
@@ -308,14 +385,24 @@ describe.each(['built-in', 'serve'])('%s', (way) => {
     const mark = (name) => ({ method: 'execute_js', params: { body: `rec('step', '${name}')` } });
     const failed = await dsb.finish(
       await batch([
-        { method: 'go_to_url', params: { url: site.url('/list') }, expect: { js: "document.querySelectorAll('li').length", equals: '2' } },
+        {
+          method: 'go_to_url',
+          params: { url: site.url('/list') },
+          expect: { js: "document.querySelectorAll('li').length", equals: '2' },
+        },
         { ...mark('a'), expect: { js: 'document.body.innerText', contains: 'Cy' } },
         mark('never'),
       ]),
     );
-    expect(failed).toMatchObject({ status: 'failed', ok: false, data: { count: 2, expectFailed: 1, stopReason: 'expectFailed' } });
+    expect(failed).toMatchObject({
+      status: 'failed',
+      ok: false,
+      data: { count: 2, expectFailed: 1, stopReason: 'expectFailed' },
+    });
     expect(failed.data.results.map(({ expectResult }) => expectResult.passed)).toEqual([true, false]);
-    const lenient = await dsb.finish(await batch([{ method: 'click_element_by_index', params: { index: 77 } }, mark('b')], { stopOnError: false }));
+    const lenient = await dsb.finish(
+      await batch([{ method: 'click_element_by_index', params: { index: 77 } }, mark('b')], { stopOnError: false }),
+    );
     expect(lenient.data).toMatchObject({ succeeded: 1, results: [{ error: { code: 'STALE_ELEMENT' } }, { ok: true }] });
     expect((await batch([mark('never'), { method: 'clik' }])).msg).toMatch(/^Step 1: There is no method/);
     const long = await batch([{ method: 'wait', params: { seconds: 200 } }, mark('never')]);
@@ -323,13 +410,19 @@ describe.each(['built-in', 'serve'])('%s', (way) => {
     await dsb.call('dsb_job', { jobId: long.data.jobId, cancel: true });
     expect((await dsb.finish(long)).status).toBe('cancelled');
     await recorded('step', ['a', 'b']);
-    expect((await dsb.attempt('get_title', { expect: { js: '1', truthy: false } })).data.expectResult.passed).toBe(false);
+    expect((await dsb.attempt('get_title', { expect: { js: '1', truthy: false } })).data.expectResult.passed).toBe(
+      false,
+    );
   });
 
   test('after a cancelled action, only reading the state lets the next one through', async () => {
     await open('/second');
     const cancel = new AbortController();
-    const hung = dsb.call('dsb_evaluate', { body: "rec('began'); await new Promise(() => {})" }, { signal: cancel.signal });
+    const hung = dsb.call(
+      'dsb_evaluate',
+      { body: "rec('began'); await new Promise(() => {})" },
+      { signal: cancel.signal },
+    );
     await recorded('began', [true]);
     cancel.abort();
     await expect(hung).rejects.toThrow(/^OUTCOME_UNKNOWN/);
@@ -344,6 +437,9 @@ describe.each(['built-in', 'serve'])('%s', (way) => {
     const { methods } = (await dsb.call('dsb_methods')).data;
     expect(methods).toContain('wait_for_stable');
     expect(methods.filter((name) => /ocr|recipe|modal|^start$/.test(name))).toEqual([]);
-    expect((await dsb.call('dsb_methods', { filter: 'Cookie' })).data).toEqual({ count: 3, methods: ['clear_cookies', 'get_cookies', 'set_cookie'] });
+    expect((await dsb.call('dsb_methods', { filter: 'Cookie' })).data).toEqual({
+      count: 3,
+      methods: ['clear_cookies', 'get_cookies', 'set_cookie'],
+    });
   });
 });

@@ -42,7 +42,7 @@ export const pages = {
     send('Arrived');
   },
   '/login': ({ html }) => html('In', 200, { 'set-cookie': 'sid=top-secret; HttpOnly' }),
-  '/slow': '<button onclick="fetch(\'/pay\', { method: \'POST\' })">Pay</button>',
+  '/slow': "<button onclick=\"fetch('/pay', { method: 'POST' })\">Pay</button>",
   '/pay': () => {},
 };
 
