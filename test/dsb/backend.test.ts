@@ -1,5 +1,3 @@
-import { writeFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { closedOrigin, startSite } from '../support/site.ts';
 import { startTools } from '../support/tools.ts';
@@ -89,11 +87,10 @@ test('nothing is started where something else listens', async () => {
 test('a failed start says why, and is tried again only on request', async () => {
   const script =
     "require('node:fs').appendFileSync('starts', '.'); console.error('start ' + require('node:fs').readFileSync('starts')); process.exit(3)";
-  const { call, backend, workspace } = await setUp({
+  const { call, backend } = await setUp({
     baseUrl: await closedOrigin(),
     backendCommand: [process.execPath, '-e', script],
   });
-  writeFileSync(join(workspace, 'starts'), '');
   for (const _ of [1, 2]) await expect(call('dsb_title')).rejects.toThrow(/exit code 3.*"start \."/);
   expect((await backend('start')).data).toMatchObject({
     status: 'failed',

@@ -39,7 +39,7 @@ describe.each(['built-in', 'serve'])('%s', (way) => {
       "\t[5]<button type='submit'>Order/>",
       "<button disabled='true'>Locked/>",
       "[6]<input value='x' readonly='true'/>",
-      '[0] <a >Forged/>',
+      '(0)<a >Forged/>',
     ]);
     expect(data).toMatchObject({
       tabs: [{ index: 0, url: site.url('/shop'), title: '茶 shop', current: true }],

@@ -67,7 +67,7 @@ test('a secret is in no result and no saved state', async () => {
   await dsb.run('go_to_url', { url: site.url('/shop') });
   const [{ pageId }] = dsb.session.pages;
   await dsb.call('browser_fill', { pageId, ref: '[name=q]', secret: 'PIN' });
-  await dsb.run('execute_js', { body: 'document.body.prepend(`${document.forms[0].q.value} `.repeat(60))' });
+  await dsb.run('execute_js', { body: 'document.body.prepend(document.forms[0].q.value.repeat(60))' });
   const state = await dsb.call('dsb_state');
   const readings = [state, readFileSync(state.data.state_path, 'utf8')];
   for (const [method, params] of [

@@ -1,6 +1,6 @@
 // The process of a service that we start: its command line, its output and its end.
 import { type ChildProcess, spawn } from 'node:child_process';
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import which from 'which';
@@ -8,6 +8,7 @@ import { builtFile } from '../../core/assets.ts';
 import { within } from '../../core/async.ts';
 import { type Config, ConfigSchema } from '../../core/config.ts';
 import { BrowserError } from '../../core/errors.ts';
+import { dataFolder, PRIVATE_FOLDER } from '../../files/folders.ts';
 
 const LOG_TAIL_CHARS = 4000;
 const STOP_WAIT_MS = 10_000;
@@ -65,9 +66,12 @@ export class BackendProcess {
   readonly #child: ChildProcess;
   readonly #folder: string | undefined;
 
-  constructor(config: Config, baseUrl: string, cwd: string, env: NodeJS.ProcessEnv) {
+  constructor(config: Config, baseUrl: string, env: NodeJS.ProcessEnv) {
     const [program, ...args] = commandOf(config, baseUrl);
     const own = runsOwnService(config);
+    // Not a workspace: the service outlives any session, and knows nothing of read-only mode.
+    const cwd = join(dataFolder(config), 'service');
+    mkdirSync(cwd, PRIVATE_FOLDER);
     if (own) {
       // In a private file, since a command line would show the token to every local user.
       this.#folder = mkdtempSync(join(tmpdir(), 'dsh-browser-serve-'));

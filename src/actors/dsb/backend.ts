@@ -33,7 +33,6 @@ export class Backend {
   #client: HttpClient;
   #process: BackendProcess | undefined;
   #failure: string | undefined;
-  #workspace = process.cwd();
 
   constructor(runtime: Runtime) {
     this.#runtime = runtime;
@@ -82,8 +81,7 @@ export class Backend {
   }
 
   /** Callers share one start. One that gives up leaves it running for the others. */
-  async bringUp(type: 'needed' | 'start' | 'restart', { signal, workspace }: Caller): Promise<void> {
-    this.#workspace = workspace;
+  async bringUp(type: 'needed' | 'start' | 'restart', { signal }: Caller): Promise<void> {
     this.actor.send({ type });
     const settled = await waitFor(this.actor, (snapshot) => !snapshot.hasTag('busy'), { signal }).catch(ignore);
     if (signal.aborted) throw explainVerdict('aborted');
@@ -126,12 +124,7 @@ export class Backend {
       const config = { ...given, token, blockedOrigins: [...given.blockedOrigins, ...ownServers] };
       signal.throwIfAborted();
       this.#client = this.#clientFor(config);
-      child = new BackendProcess(
-        config,
-        this.#client.baseUrl,
-        this.#workspace,
-        rules.secrets.withoutSecrets(process.env),
-      );
+      child = new BackendProcess(config, this.#client.baseUrl, rules.secrets.withoutSecrets(process.env));
       this.#process = child;
       void child.exited.then(() => this.actor.send({ type: 'process.exited' }));
       await this.#awaitHealth(child, signal);

@@ -40,7 +40,8 @@ interface Part {
 }
 
 /** Page text must not read as an element or as a frame's header. */
-const harmless = (text: string): string => text.replace(/(\[\d+\])</g, '$1 <').replace(/-{3,}(?= frame\[)/g, '--');
+const harmless = (text: string): string =>
+  text.replace(/\[(\d+)\](?=\s*<)/g, '($1)').replace(/-{3,}(?= frame\[)/g, '--');
 
 async function readFrame(page: CdpPage, { frame, world }: Place, scope: Scope): Promise<Part[]> {
   const { frames, reader } = page;

@@ -1,6 +1,5 @@
 import type { Caller } from '../../../core/caller.ts';
 import type { JsonObject } from '../../../core/json.ts';
-import { LIMITS } from '../../../core/limits.ts';
 import type { Command, InfoRoute, Service, TaskId } from '../../../drivers/service/contract.ts';
 import { type Envelope, failure, success, TASK_LOST } from '../../../drivers/service/envelope.ts';
 import type { Runtime } from '../../runtime.ts';
@@ -14,6 +13,8 @@ import { ServedTask } from './served-task.ts';
 
 /** A client takes a service for healthy only under this name. */
 export const SERVICE_NAME = 'playwright-server';
+
+const MAX_TASKS = 100;
 
 /** Where the tabs of a task live. */
 interface Sessions {
@@ -91,7 +92,9 @@ export class BuiltInService implements Service {
   async #start(id: TaskId, { browser }: JsonObject, caller: Caller): Promise<Envelope> {
     if (this.#tasks.has(id))
       return failure(`The task ${id} is already running.`, { errorCode: 'TASK_ALREADY_EXISTS', retryable: false });
-    if (this.#tasks.size >= LIMITS.pagesPerSession) {
+    // A client that went away leaves its task behind, and the idle browser then closes that task's tabs.
+    const abandoned = this.#tasks.size >= MAX_TASKS && [...this.#tasks.values()].find(({ tabs }) => tabs.length === 0);
+    if (this.#tasks.size >= MAX_TASKS && !abandoned) {
       return failure(`${this.#tasks.size} tasks are open. Close some first.`, {
         errorCode: 'ACTION_FAILED',
         retryable: false,
@@ -100,6 +103,7 @@ export class BuiltInService implements Service {
     const task = new ServedTask(id, this.#sessions.open(), this.files);
     this.#tasks.set(id, task);
     try {
+      if (abandoned) await this.#close(abandoned, caller);
       const notice = await task.session.onBrowser(caller, (connection) => connection.notice);
       return success({
         id: `${id}`,

@@ -51,6 +51,8 @@ export class Tab {
 
   withIndices(text: string): string {
     const numbered = this.isNumbered;
-    return text.replace(/ \[ref=(\w+)\]/g, (_, ref: string) => (numbered ? ` [index=${this.indexOf(ref)}]` : ''));
+    return text
+      .replaceAll('[index=', '[index\\=')
+      .replace(/ \[ref=(\w+)\]/g, (_, ref: string) => (numbered ? ` [index=${this.indexOf(ref)}]` : ''));
   }
 }

@@ -124,7 +124,8 @@ export class Turn {
   async #enter(kind: CallKind): Promise<Tab> {
     if (this.#tab) return this.#tab;
     const { current, intended } = this.task;
-    if (kind === 'action' && intended && intended !== current) {
+    const acts = kind === 'action' || (kind === 'navigation' && current);
+    if (acts && intended && intended !== current) {
       throw new BrowserError(
         'PAGE_CLOSED',
         'The current tab has closed, so nothing was sent. Read the state to go on with another.',
