@@ -28,7 +28,7 @@ function parses(source: string): boolean {
 }
 
 /** The body may be an expression, a function or statements. Its form is told by parsing, never by trying it. */
-export function toExpression(body: string): string {
+function toExpression(body: string): string {
   const expression = `(async()=>(v=>typeof v=='function'?v():v)(await(${body.replace(/;\s*$/, '')}\n)))()`;
   if (parses(expression)) return expression;
   return parses(body) ? `{${body}\n}` : `(async()=>{${body}\n})()`;
