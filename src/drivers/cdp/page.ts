@@ -137,9 +137,10 @@ export class CdpPage implements PageDriver {
     });
     if (this.habitat.ours) return;
     session.on('Page.downloadWillBegin', ({ suggestedFilename }) => {
-      this.tell(
-        `The download ${JSON.stringify(inert(suggestedFilename))} was left to the browser, which is not ours: it has no path here.`,
-      );
+      const fate = this.habitat.remote
+        ? 'cannot be fetched from a browser on another machine'
+        : 'was left to the browser, which is not ours';
+      this.tell(`The download ${JSON.stringify(inert(suggestedFilename))} ${fate}: it has no path here.`);
     });
   }
 
