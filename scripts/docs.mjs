@@ -71,7 +71,7 @@ async function toolsPage() {
     "A screenshot is always saved to a file. In DSH the image is attached only for a model that takes images and within DSH's size limits; the value then has `attachment`, and otherwise `attachmentNote` with the reason. Over MCP it is attached up to 3.5 MiB and 8,000 px a side.",
     ...(await family('browser')),
     '## dsb tools',
-    'These are offered when `toolset` is `dsb` or `both`. [The dsb page](dsb.md) describes their protocol.',
+    'These are offered when `toolset` is `dsb` or `both`. Their value is the whole envelope from the service, of which only the fixed fields are typed here; [the dsb page](dsb.md) describes the rest.',
     ...(await family('dsb')),
   ];
 }

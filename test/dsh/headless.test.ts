@@ -39,12 +39,13 @@ describe('installed from a tarball', () => {
       const steps = [{ action: 'fill', ref: '#note', text: ${JSON.stringify(NOTE)} }, { action: 'click', ref: 'button' }];
       return (await tools.browser_act({ pageId, steps })).changes;`;
     const turn = { name: 'run_code', arguments: { code, description: 'Place the order' } };
-    const { results, model } = await dsh.run([turn], { code: true });
+    const { results, model } = await dsh.run([turn], { code: true, config: { toolset: 'both' } });
     expectOrdered(site, results);
     const declarations = model.requests[0].messages.find(({ role }) => role === 'system').content;
     expect(declarations).toContain('action: "drag"');
     expect(declarations).toContain('outcome: "done" | "pending"');
-    expect(declarations).not.toMatch(/browser_\w+: unknown/);
+    expect(declarations).toMatch(/dsb_click: \{/);
+    expect(declarations).not.toMatch(/(browser|dsb)_\w+: unknown/);
   });
 
   test('a text-only model gets a path and no image', async () => {

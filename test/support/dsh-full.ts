@@ -4,7 +4,7 @@ import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect } from 'vitest';
+import { expect, onTestFinished } from 'vitest';
 import { installDsh } from './dsh-install.ts';
 import { startModel } from './dsh-model.ts';
 import { packGitUrl, packTarball } from './dsh-package.ts';
@@ -70,7 +70,8 @@ export async function installPlugin(profile, source = 'tarball') {
 
     /** Plays the turns in the headless profile, to DSH's exit. */
     async run(turns, options = {}) {
-      const { model, output, exited } = await boot(['Run the scripted calls.'], turns, options);
+      const { model, child, output, exited } = await boot(['Run the scripted calls.'], turns, options);
+      onTestFinished(() => void child.kill());
       const code = await exited;
       model.close();
       expect(code, output()).toBe(0);
