@@ -2,6 +2,7 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { startChromium } from '../attach/support/chromium.ts';
 import { startSite } from '../support/site.ts';
 import { startTools } from '../support/tools.ts';
 
@@ -47,7 +48,8 @@ beforeAll(async () => {
           document.body.appendChild(document.createElement('iframe')).contentWindow
             .eval('(' + reach + ')')(to, 'blank').then(() => done('blank'));
           new Worker('/worker.js?to=' + to).onmessage = ({ data }) => done(data);
-          new SharedWorker('/shared.js?to=' + to).port.onmessage = () => done('shared');
+          if (self.SharedWorker) new SharedWorker('/shared.js?to=' + to).port.onmessage = () => done('shared');
+          else done('shared');
           new BroadcastChannel(to).onmessage = () => done('service');
           navigator.serviceWorker.register('/service.js?to=' + to, { scope: '/scope' + Math.random() });
         </script>`);
@@ -62,6 +64,7 @@ beforeAll(async () => {
     ),
     '/service.js': script(`const reached = reach(to, 'service').then(() => new BroadcastChannel(to).postMessage(1));
       oninstall = (event) => event.waitUntil(reached)`),
+    '/opener': ({ url, html }) => html(`<a target="_blank" href="/hop${url.search}">open</a>`),
     '/plain': 'plain',
   });
 });
@@ -130,4 +133,45 @@ describe.each([
     await expect(tools.call('browser_run_code', { pageId, code })).rejects.toThrow(message);
     expect(refused.heard.join()).not.toMatch(/snippet|goto/);
   });
+});
+
+test('in a borrowed browser, the policy holds for the tabs that are driven', async () => {
+  const [chromium, refused] = [await startChromium(), await startListener()];
+  const tools = await startTools({ cdpUrl: chromium.url, blockedOrigins: refused.origin });
+  try {
+    const call = await tryEveryWay(tools, refused);
+    await call('browser_click', { ref: 'text=popup' });
+    await call('browser_click', { ref: 'text=window' });
+    const code = `await page.evaluate(() => void window.open('${site.origin}/frame?to=${refused.origin}/early'))`;
+    await call('browser_run_code', { code });
+    await expect.poll(() => site.values(`${refused.origin}/early`), { timeout: 15_000 }).toEqual(['frame']);
+    await expect(call('browser_navigate', { url: site.url(`/hop?to=${refused.origin}`) })).rejects.toThrow(/^BLOCKED/);
+    expect(refused.heard).toEqual([]);
+    await chromium.openTab(`${refused.origin}/theirs`);
+    await expect.poll(() => refused.heard).toContain('/theirs');
+  } finally {
+    await tools.stop();
+    await chromium.stop();
+    refused.close();
+  }
+});
+
+test('in a borrowed browser, a popup cannot be used to read a server that is always refused', async () => {
+  const [chromium, own] = [await startChromium(), await startListener()];
+  const tools = await startTools({ cdpUrl: chromium.url });
+  tools.runtime.rules.network.forbid(own.origin, "DSH's own page");
+  try {
+    const { pageId } = await tools.call('browser_open', { url: site.url(`/opener?to=${own.origin}`) });
+    await tools.call('browser_click', { pageId, ref: 'a' });
+    for (const page of tools.session.pages) {
+      const seen = await tools
+        .call('browser_snapshot', { pageId: page.pageId })
+        .catch((error) => ({ text: error.code }));
+      expect(seen.text).not.toContain('listener');
+    }
+  } finally {
+    await tools.stop();
+    await chromium.stop();
+    own.close();
+  }
 });

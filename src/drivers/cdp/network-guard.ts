@@ -3,6 +3,7 @@ import { ignore } from '../../core/async.ts';
 import type { NetworkPolicy } from '../../policy/network.ts';
 import { defaultPort, type OriginRule } from '../../policy/origins.ts';
 import type { CdpSession } from './connection.ts';
+import { guardBorrowed } from './network-guard-borrowed.ts';
 
 interface SocketRule {
   urlPattern: string;
@@ -149,6 +150,8 @@ export async function guardTarget(
   const sockets = follow(session, policy, () => limitSockets(session, policy));
   // A dedicated worker's requests are paused by the frame that owns it.
   const requests = browserIsGuarded || type === 'worker' ? undefined : intercept(session, policy);
+  const gaps =
+    browserIsGuarded || !/^(page|iframe)$/.test(type) ? undefined : guardBorrowed(session, type === 'page', policy);
   // An older browser has no such rules. It is refused only if the person has asked for lists.
-  await Promise.all([requests, policy.hasLists ? sockets : sockets.catch(ignore)]);
+  await Promise.all([requests, gaps, policy.hasLists ? sockets : sockets.catch(ignore)]);
 }
