@@ -9,7 +9,7 @@ import { startSite } from '../support/site.ts';
 let desktop, site, host;
 beforeAll(async () => {
   site = await startSite({
-    '/': `<input oninput="rec('typed', this.value)"><button onclick="rec('asked', confirm('Sure?'))">Ask</button>`,
+    '/': `<input oninput="rec('typed', this.value)"><button onclick="rec('asked', confirm('Sure?') && confirm('Really?'))">Ask</button>`,
   });
   desktop = await startDesktop();
   vi.stubEnv('DSH_DESKTOP_USER_DATA_DIR', desktop.chromium.profile);
@@ -35,6 +35,7 @@ test('a snippet types into its guest, reloads only that, and leaves its dialog o
   await expect(run('await page.setViewportSize({ width: 99, height: 99 })')).rejects.toThrow(/belongs to DSH/);
   await expect(run(`await page.goto('${desktop.chromium.url}/json')`)).rejects.toThrow(/^BLOCKED.*debugging port/);
   await expect(run(`await page.click('button')`)).rejects.toThrow(/^DIALOG_OPEN/);
+  expect((await host.call('browser_dialog', { pageId, accept: true })).dialog.message).toBe('Really?');
   await host.call('browser_dialog', { pageId, accept: true });
   await expect.poll(() => site.values('asked'), PATIENT).toEqual([true]);
 });

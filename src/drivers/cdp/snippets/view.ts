@@ -7,6 +7,7 @@ import { type Gate, LASTING, PASSIVE, type Relay, SETTLED, unsupported } from '.
 
 /** While it is attached, every event of the page is sent twice. */
 const IDLE_MS = 30_000;
+const NEXT_DIALOG_MS = 1000;
 
 interface Client {
   send(message: object): void;
@@ -80,9 +81,20 @@ export class PageView {
     if (this.#closed) return;
     this.#closed = true;
     clearTimeout(this.#idle);
-    const { root } = this.page.session.connection;
-    this.#top?.then(({ id }) => root.send('Target.detachFromTarget', { sessionId: id })).catch(ignore);
+    this.#top?.then((session) => this.#detach(session)).catch(ignore);
     this.#client.closed();
+  }
+
+  /** In a guest, a session that leaves dismisses the open dialog. So it waits for that, and for any that follow it. */
+  async #detach({ id, connection }: CdpSession): Promise<void> {
+    const { page } = this;
+    const { signal } = new AbortController();
+    while (page.dialog && !page.pulse.failure) {
+      await page.pulse.until(() => !page.dialog, Number.POSITIVE_INFINITY, signal).catch(ignore);
+      const scriptEnded = page.session.send('Runtime.evaluate', { expression: '0' });
+      await page.pulse.race(scriptEnded, () => page.dialog, NEXT_DIALOG_MS, signal).catch(ignore);
+    }
+    await connection.root.send('Target.detachFromTarget', { sessionId: id });
   }
 
   #send(message: object): void {
