@@ -371,6 +371,7 @@ describe.each(['built-in', 'serve'])('%s', (way) => {
     await dsb.run('set_viewport', { width: 500, height: 400 });
     await dsb.run('set_media', { colorScheme: 'dark' });
     await dsb.run('set_geolocation', { latitude: 12, longitude: 34 });
+    await dsb.run('go_to_url', { url: `${site.other}/second` });
     await dsb.run('set_offline', { offline: true });
     const latitude =
       'await new Promise((done, fail) => navigator.geolocation.getCurrentPosition((p) => done(p.coords.latitude), (e) => fail(e.message)))';

@@ -100,17 +100,14 @@ test('an action whose request is unanswered is not repeated, by a batch either',
 });
 
 test('a script that never yields is stopped, and the page works again', async () => {
-  const brief = await startDsb('built-in', { timeoutMs: 4000 });
-  try {
-    await brief.run('go_to_url', { url: site.url('/second') });
-    expect((await brief.attempt('execute_js', { body: 'for (;;);' })).data).toMatchObject({
-      errorCode: 'EVAL_TIMEOUT',
-      outcomeUnknown: true,
-    });
-    await expect(brief.call('dsb_click', { selector: 'button' })).rejects.toThrow(/was not sent/);
-    await brief.run('get_browser_state');
-    expect((await brief.run('execute_js', { body: '1' })).result).toBe(1);
-  } finally {
-    await brief.stop();
-  }
+  await dsb.run('go_to_url', { url: site.url('/second') });
+  const { config } = dsb.runtime;
+  const { timeoutMs } = config;
+  config.timeoutMs = 2500;
+  const { data } = await dsb.attempt('execute_js', { body: 'for (;;);' });
+  config.timeoutMs = timeoutMs;
+  expect(data).toMatchObject({ errorCode: 'EVAL_TIMEOUT', outcomeUnknown: true });
+  await expect(dsb.call('dsb_click', { selector: 'button' })).rejects.toThrow(/was not sent/);
+  await dsb.run('get_browser_state');
+  expect((await dsb.run('execute_js', { body: '1' })).result).toBe(1);
 });

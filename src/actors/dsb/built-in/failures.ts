@@ -43,6 +43,7 @@ const WORDS: [RegExp, string][] = [
   [/Use fill with/g, 'Use select_dropdown_option with'],
   [/Use click, or a check step/g, 'Click it'],
   [/an upload step/g, 'upload_file'],
+  [/Answer it with browser_dialog/g, 'The next command answers it. If dialogs keep coming, close the tab'],
   [/browser_navigate/g, 'go_to_url'],
   [/browser_open/g, 'new_tab'],
   [/browser_status/g, 'dsb_health'],

@@ -61,7 +61,7 @@ async function evaluate({ pageContext }: Frame, expression: string, timeout: num
   } catch (error) {
     if (!(error instanceof ProtocolError)) throw error;
     if (/terminated/i.test(error.message)) throw new BrowserError('TIMEOUT', 'The script was stopped at the deadline.');
-    return { lost: error.message };
+    return { lost: error.message.replace(/\.$/, '') };
   }
 }
 
@@ -112,6 +112,6 @@ export async function runScript(
     throw new BrowserError('SCRIPT_ERROR', `The script threw, and what it did before stays done. ${result.thrown}`);
   throw new BrowserError(
     'SCRIPT_ERROR',
-    `The script ran, but its result could not be taken: ${result.lost}. Return plain JSON, before any navigation.`,
+    `The script ran, but its result could not be taken: ${result.lost}. What it did stays done. A script must return plain JSON, before any navigation.`,
   );
 }

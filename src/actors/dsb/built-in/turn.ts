@@ -21,6 +21,7 @@ interface Terms {
 }
 
 const MAX_DIALOGS = 20;
+const MAX_REREADS = 3;
 const POLL_MS = 50;
 
 const hasCode = (error: unknown, code: string): boolean => error instanceof BrowserError && error.code === code;
@@ -76,7 +77,7 @@ export class Turn {
       try {
         return await this.#onPage({ kind, extraMs }, work);
       } catch (error) {
-        if (!hasCode(error, 'DIALOG_OPEN') || dialogs >= MAX_DIALOGS) throw error;
+        if (!hasCode(error, 'DIALOG_OPEN') || dialogs >= MAX_REREADS) throw error;
       }
     }
   }

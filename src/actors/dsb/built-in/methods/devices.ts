@@ -4,7 +4,7 @@ import { parseChord, parseModifier } from '../../../../core/keys.ts';
 import type { Chord, MouseButton } from '../../../../core/steps.ts';
 import { keyEvent, modifierBits } from '../../../../drivers/cdp/key-events.ts';
 import { withKeyboard } from '../../../../drivers/cdp/steps/keyboard.ts';
-import { mouse } from '../../../../drivers/cdp/steps/pointer.ts';
+import { mouse, withPointer } from '../../../../drivers/cdp/steps/pointer.ts';
 import type { Visit } from '../../../../drivers/cdp/visit.ts';
 import { filled, method, number } from '../method.ts';
 import { receiptOf } from '../receipt.ts';
@@ -42,13 +42,15 @@ function rawMouse(
   name: string,
   eventFor: (tab: Tab) => Omit<Protocol.Input.DispatchMouseEventRequest, 'x' | 'y'>,
 ): Promise<object> {
-  return raw(turn, name, (visit, tab, begin) => {
-    begin();
-    const event = eventFor(tab);
-    return visit.answer(
-      mouse(visit, { ...event, ...tab.pointer, buttons: tab.buttons, modifiers: modifierBits(tab.modifiers) }),
-    );
-  });
+  return raw(turn, name, (visit, tab, begin) =>
+    withPointer(visit, () => {
+      begin();
+      const event = eventFor(tab);
+      return visit.answer(
+        mouse(visit, { ...event, ...tab.pointer, buttons: tab.buttons, modifiers: modifierBits(tab.modifiers) }),
+      );
+    }),
+  );
 }
 
 const buttonMethod = (type: 'mousePressed' | 'mouseReleased', verb: string) =>

@@ -1,6 +1,7 @@
 // Cookies, local storage and emulation.
 import type { Protocol } from 'devtools-protocol';
 import { z } from 'zod';
+import { ignore } from '../../../../core/async.ts';
 import { BrowserError } from '../../../../core/errors.ts';
 import type { StepOf } from '../../../../core/steps.ts';
 import { clip } from '../../../../core/text.ts';
@@ -51,6 +52,28 @@ function parseHeaders(json: string): Record<string, string> {
   } catch {
     throw new BrowserError('INVALID_INPUT', 'headersJson must be a JSON object of header names and one-line strings.');
   }
+}
+
+/** Site by site, as this tab visits them: a grant to all would show the real position to the tabs of other sessions. */
+async function permitGeolocation({ session, habitat, targetId, frames, network, setting }: CdpPage): Promise<void> {
+  // In the person's own browser, the permission is theirs to give.
+  if (!habitat.ours) return;
+  const { root } = session.connection;
+  const { targetInfo } = await root.send('Target.getTargetInfo', { targetId });
+  const browserContextId = setting.rules.config.isolated ? targetInfo.browserContextId : undefined;
+  const grant = async (url: string): Promise<void> => {
+    const { origin } = new URL(url);
+    await root.send('Browser.setPermission', {
+      permission: { name: 'geolocation' },
+      setting: 'granted',
+      origin,
+      browserContextId,
+    });
+  };
+  network.events.on('started', ({ type, frameId, url }) => {
+    if (type === 'Document' && frameId === targetId) grant(url).catch(ignore);
+  });
+  await grant(frames.main.url).catch(ignore);
 }
 
 export const settingMethods = {
@@ -117,19 +140,10 @@ export const settingMethods = {
   set_geolocation: method(
     { latitude: number(z.number().min(-90).max(90)), longitude: number(z.number().min(-180).max(180)) },
     async (position, turn) => {
-      await turn.applyToTask('geolocation', async ({ session, habitat, targetId }) => {
-        await session.send('Emulation.setGeolocationOverride', { ...position, accuracy: 1 });
-        // In the person's own browser, the permission is theirs to give.
-        if (!habitat.ours) return;
-        const { root } = session.connection;
-        const { browserContextId } = (await root.send('Target.getTargetInfo', { targetId })).targetInfo;
-        const context = turn.config.isolated ? { browserContextId } : {};
-        await root.send('Browser.setPermission', {
-          permission: { name: 'geolocation' },
-          setting: 'granted',
-          ...context,
-        });
-      });
+      await turn.applyToTask('position', ({ session }) =>
+        session.send('Emulation.setGeolocationOverride', { ...position, accuracy: 1 }),
+      );
+      await turn.applyToTask('permission', permitGeolocation);
       return position;
     },
   ),
