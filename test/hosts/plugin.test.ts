@@ -132,6 +132,8 @@ describe('with a browser', () => {
 test("every schema is within DSH's subset, and steps stay a union", async () => {
   const { ctx } = await started({ toolset: 'both' });
   for (const { parameters } of ctx.tools.schemas()) assertSupportedJsonSchema(parameters);
+  // In code mode they become part of a prompt template, where an unknown variable fails every turn.
+  expect(JSON.stringify(ctx.tools.schemas())).not.toContain('{{');
   const { oneOf } = ctx.tools.get('browser_act').parameters.properties.steps.items;
   expect(oneOf.find(({ properties }) => properties.action.const === 'check')).toMatchObject({
     properties: { checked: { type: 'boolean' } },
