@@ -2,6 +2,7 @@ import { useCallback, useMemo, useRef, useState } from 'react';
 import type { PageView } from '../../src/actors/panel/view.ts';
 import type { Choice, Gesture } from '../../src/drivers/cdp/live/gestures.ts';
 import { ApiError, post } from '../api.ts';
+import { useText } from '../texts/index.ts';
 import { Problem } from '../ui/controls.tsx';
 import { hostOf } from '../ui/format.ts';
 import { messageOf } from '../ui/hooks.ts';
@@ -20,10 +21,12 @@ interface LiveViewProps {
 
 /** One page, with the means to take it over. Give it the pageId as its key. */
 export function LiveView({ sessionId, page, watching, refresh, onControl }: LiveViewProps) {
+  const t = useText();
   const { pageId, dialog } = page;
   const root = useRef<HTMLDivElement>(null);
   const [problem, setProblem] = useState<string>();
   const [choices, setChoices] = useState<Choice[]>();
+  const [fileAsked, setFileAsked] = useState(false);
   const driving = page.state === 'human';
 
   const queue = useMemo(
@@ -31,7 +34,8 @@ export function LiveView({ sessionId, page, watching, refresh, onControl }: Live
       new GestureQueue(
         { sessionId, pageId },
         {
-          onEffects({ choices: offered, copied }) {
+          onEffects({ choices: offered, copied, wantsFile }) {
+            if (wantsFile) setFileAsked(true);
             if (offered) setChoices(offered);
             if (copied) navigator.clipboard?.writeText(copied).catch(() => {});
           },
@@ -49,6 +53,7 @@ export function LiveView({ sessionId, page, watching, refresh, onControl }: Live
 
   async function act(route: string, details: object, then?: () => void): Promise<void> {
     setProblem(undefined);
+    setFileAsked(false);
     await queue.flushed();
     await post(route, { sessionId, pageId, ...details }).then(then, (error) => setProblem(messageOf(error)));
     refresh();
@@ -80,7 +85,7 @@ export function LiveView({ sessionId, page, watching, refresh, onControl }: Live
           offered && <ChoiceList choices={offered} choose={choose} />
         )}
       </Stage>
-      <Problem>{problem}</Problem>
+      <Problem>{problem ?? (fileAsked ? t('view.noFiles') : undefined)}</Problem>
       <ControlBar page={page} control={control} />
     </div>
   );

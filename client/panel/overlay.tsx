@@ -1,5 +1,5 @@
 // What floats over DSH: the agent's requests for help, and the panel when it fills the window.
-import { useEffect, useRef, useState } from 'react';
+import { useLayoutEffect, useRef, useState } from 'react';
 import type { Summons } from '../../src/actors/panel/view.ts';
 import { post } from '../api.ts';
 import type { ControlAction } from '../live/bars.tsx';
@@ -50,7 +50,12 @@ function SummonsCard({ sessionId, pageId, url, viewable, request }: Summons) {
 function LargePanel({ sessionId }: { sessionId: string }) {
   const t = useText();
   const dialog = useRef<HTMLDialogElement>(null);
-  useEffect(() => dialog.current?.showModal(), []);
+  useLayoutEffect(() => {
+    const element = dialog.current;
+    element?.showModal();
+    // Closing it, unlike removing it, returns the focus to where it came from.
+    return () => element?.close();
+  }, []);
   return (
     <dialog className="dba-large" ref={dialog} aria-label={t('title')} onClose={() => enlarged.set(undefined)}>
       <Panel large sessionId={sessionId} onClose={() => dialog.current?.close()} />

@@ -24,6 +24,7 @@ export const en = {
   'view.mark': 'Where the agent last acted',
   'view.connecting': 'Waiting for the picture…',
   'view.elsewhere': 'This page has no live view. Use it in its own tab.',
+  'view.noFiles': 'A file cannot be chosen here. Put it in the workspace, hand back, and ask the agent to upload it.',
   'view.crashed': 'The page has crashed.',
   'view.detached': 'The browser is not connected.',
   'dialog.title': '{host} says',

@@ -26,6 +26,7 @@ export const zh: Record<TextKey, string> = {
   'view.mark': '智能体上次操作的位置',
   'view.connecting': '正在等待画面…',
   'view.elsewhere': '此页面没有实时画面，请在它自己的标签页中操作。',
+  'view.noFiles': '无法在这里选择文件。请把文件放入工作区，交还页面后让智能体上传。',
   'view.crashed': '页面已崩溃。',
   'view.detached': '浏览器未连接。',
   'dialog.title': '{host} 提示',

@@ -21,7 +21,8 @@ beforeAll(async () => {
       <button style="${FILL}" onclick="document.body.style.background = '#00f'">Switch</button>`,
     '/field': `<textarea style="${FILL}" oninput="rec('value', value)" onkeydown="rec('key', event.key)"></textarea>
       <script>addEventListener('compositionend', (event) => rec('composed', event.data))</script>`,
-    '/code': `<input style="${FILL}" onpaste="event.preventDefault(); rec('pasted', event.clipboardData.getData('text'))" oninput="rec('typed')">`,
+    '/code': `<input style="${FILL}" onpaste="event.preventDefault(); rec('pasted', event.clipboardData.getData('text'))" oninput="rec('typed')">
+      <input type="file" style="${FILL}; left: 640px; top: 360px">`,
     '/framed': `<iframe style="${FILL}" src="{{other}}/select"></iframe>`,
     '/select': `<select style="${FILL}" onchange="rec('country', value)"><option>+1<option disabled>+7<option>+86</select>`,
     '/pointer': `<body style="height: 3000px" onscroll="rec('scroll', scrollY)" ondblclick="rec('double')"
@@ -123,14 +124,16 @@ test('keys, shortcuts, an input method, paste and copy work in the view, and F6 
 
   await page.keyboard.press('F6');
   await page.keyboard.press('Enter');
-  await page.locator('aside').getByText('The agent is in control').waitFor();
+  await page.locator('aside button:focus', { hasText: 'Take over' }).waitFor();
 });
 
-test('a page that handles a paste itself gets it once', async () => {
+test('a page that handles a paste itself gets it once, and one that wants a file is explained', async () => {
   await drive('/code');
   await hands.click(INSIDE);
   await hands.paste('123456');
   await expect.poll(() => site.values('pasted'), SLOW).toEqual(['123456']);
+  await hands.click(OUTSIDE);
+  await panel.getByText('A file cannot be chosen here').waitFor();
   await button('Hand back').click();
   await panel.waitFor({ state: 'detached' });
   expect(site.values('typed')).toEqual([]);

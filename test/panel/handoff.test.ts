@@ -15,6 +15,8 @@ beforeAll(async () => {
       <button type="button" id="show" style="${BOX} 200px" onclick="key.type = 'text'; rec('shown')">Show</button>
       <button id="pay" type="button" style="${BOX} 300px" onclick="rec('paid')">Pay</button>
       <button type="button" style="${BOX} 400px" onclick="window.open('/done')">More</button><input type="submit" hidden></form>`,
+    '/posted': `<form method="post" action="/session"><input name="k7" type="password" style="${BOX} 0"></form>`,
+    '/session': 'Signed in',
     '/done': '<h1>Done</h1>',
     '/account': async ({ html, sleep }) => {
       await sleep(300);
@@ -126,6 +128,19 @@ describe('browser_handoff', () => {
     const receipt = await ended;
     expect(receipt).toMatchObject({ navigated: true, changes: expect.stringContaining('Welcome') });
     expect(JSON.stringify(receipt)).not.toContain('horse');
+  });
+
+  test('leaves no password in the requests that the agent may read afterwards', async () => {
+    await agent.call('browser_navigate', { pageId, url: site.url('/posted') });
+    const { ended } = await ask();
+    await input(click(20), text(PASSWORD), { type: 'key', direction: 'down', key: 'Enter', modifiers: [] });
+    await expect.poll(() => site.hits('/session'), SLOW).toEqual([expect.stringContaining('horse')]);
+    await control('handBack');
+    await ended;
+    const list = await agent.call('browser_network', { pageId, filter: '/session' });
+    const detail = await agent.call('browser_network', { pageId, requestId: list.requests[0].requestId });
+    expect(detail.text).toContain('/session');
+    expect(JSON.stringify([list, detail])).not.toContain('horse');
   });
 
   test('ends on a decline, and the page is free', async () => {

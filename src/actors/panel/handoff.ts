@@ -68,7 +68,9 @@ async function waitForPerson(page: Page, reason: string, operation: Operation): 
   takeovers.requests.set(page, request);
   page.send({ type: 'human.took' });
   try {
-    const answered = await operation.untimed(within(handoffTimeoutMs, answerOf(page, request, operation, signal)));
+    // Our clock starts first, so that it ends the wait before a host's own limit on the question does.
+    const answer = Promise.resolve().then(() => answerOf(page, request, operation, signal));
+    const answered = await operation.untimed(within(handoffTimeoutMs, answer));
     if (request.declined)
       throw new BrowserError(
         'HANDOFF_DECLINED',

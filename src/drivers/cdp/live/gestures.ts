@@ -37,4 +37,6 @@ export interface GestureEffects {
   choices?: Choice[];
   /** Text for the person's own clipboard. */
   copied?: string;
+  /** The page has asked for a file, and a browser without a window has no chooser. */
+  wantsFile?: boolean;
 }

@@ -64,7 +64,9 @@ async function dispatch(page: CdpPage, gesture: Gesture): Promise<GestureEffects
 /** Resolves once the page has taken the gesture, or has answered it with a dialog. */
 export async function sendGesture(page: CdpPage, gesture: Gesture, signal: AbortSignal): Promise<GestureEffects> {
   if (page.dialog) return {};
-  return (await page.pulse.race(dispatch(page, gesture), () => page.dialog, PATIENCE_MS, signal))?.value ?? {};
+  const { chooser } = page;
+  const taken = await page.pulse.race(dispatch(page, gesture), () => page.dialog, PATIENCE_MS, signal);
+  return { ...taken?.value, wantsFile: page.chooser !== chooser || undefined };
 }
 
 export async function answerDialog(page: CdpPage, accept: boolean, promptText: string | undefined): Promise<void> {

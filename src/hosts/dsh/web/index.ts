@@ -6,7 +6,7 @@ import type { Gate } from './admission.ts';
 import { createRouter, ROUTE_PREFIX, type Routes } from './router.ts';
 import type { Settings } from './settings.ts';
 
-export { openSettings, type Settings, withSettings } from './settings.ts';
+export { type Settings, withSettings } from './settings.ts';
 
 interface WebServer {
   register(route: {

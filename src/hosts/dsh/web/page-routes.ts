@@ -59,7 +59,8 @@ export function pageRoutes(runtime: Runtime): Routes {
       const page = pageAt(input);
       const effects: GestureEffects = {};
       for (const gesture of input.gestures) {
-        const { choices, copied } = await sendGesture(drivenTab(page), gesture, signal);
+        const { choices, copied, wantsFile } = await sendGesture(drivenTab(page), gesture, signal);
+        effects.wantsFile ??= wantsFile;
         effects.choices = choices ?? effects.choices;
         effects.copied = copied ?? effects.copied;
       }

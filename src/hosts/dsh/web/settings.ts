@@ -31,7 +31,7 @@ interface Scope {
 }
 
 interface SettingsService {
-  register?(namespace: string, schema: unknown, options?: { validate(section: Layer): void }): Scope;
+  register?(namespace: string, schema: unknown): Scope;
 }
 
 interface Entry {
@@ -109,36 +109,4 @@ export async function withSettings(
       if (Object.keys(overrides()).length > 0) restart();
     });
   await running;
-}
-
-/** Call it first in `apply`. The config is read once, so the plugin is started again whenever the values change. */
-export function openSettings(ctx: Context, config: object): Settings {
-  const restart = (): void =>
-    void ctx.fiber.restart().catch((error) => console.error(`[dsh-browser-actors] ${messageOf(error)}`));
-  let scope: Scope | undefined;
-
-  function register(owner: Context): Layer {
-    const service: SettingsService | undefined = owner.get('settings');
-    scope = service?.register?.(NAMESPACE, Schema.dict(Schema.any()), {
-      validate: (section) => checkConfig({ ...config, ...editableOf(section) }),
-    });
-    scope?.watch(restart);
-    return editableOf(scope?.get() ?? {});
-  }
-
-  const overrides = register(ctx);
-  // The service may start after this plugin.
-  if (!scope) ctx.inject(['settings'], (late) => void (Object.keys(register(late)).length > 0 && restart()));
-
-  return {
-    config: { ...config, ...overrides },
-    store() {
-      const registered = scope;
-      if (!registered) return editorStore(ctx);
-      return {
-        layers: () => ({ inherited: { ...config }, overrides: editableOf(registered.get()) }),
-        write: async (changes) => void (await registered.replace(withChanges(registered.get(), changes))),
-      };
-    },
-  };
 }
