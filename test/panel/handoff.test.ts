@@ -139,7 +139,7 @@ describe('browser_handoff', () => {
     await ended;
     const list = await agent.call('browser_network', { pageId, filter: '/session' });
     const detail = await agent.call('browser_network', { pageId, requestId: list.requests[0].requestId });
-    expect(detail.text).toContain('/session');
+    expect(detail.text).toContain('sent by the person');
     expect(JSON.stringify([list, detail])).not.toContain('horse');
   });
 

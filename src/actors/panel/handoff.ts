@@ -66,7 +66,7 @@ async function waitForPerson(page: Page, reason: string, operation: Operation): 
     if (!request.accepted) takeovers.handBack(page);
   });
   takeovers.requests.set(page, request);
-  page.send({ type: 'human.took' });
+  takeovers.lockOut(page);
   try {
     // Our clock starts first, so that it ends the wait before a host's own limit on the question does.
     const answer = Promise.resolve().then(() => answerOf(page, request, operation, signal));

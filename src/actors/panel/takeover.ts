@@ -1,5 +1,6 @@
 // Taking a page over and handing it back. Who drives is the page chart's `control` region, and nothing here.
 import { BrowserError } from '../../core/errors.ts';
+import { forgetSentBodies } from '../../drivers/cdp/live/privacy.ts';
 import { CdpPage } from '../../drivers/cdp/page.ts';
 import { onePer } from '../lifetime.ts';
 import type { Page } from '../page.ts';
@@ -21,6 +22,7 @@ class Takeovers {
   readonly #session: Session;
   /** A popup that opened under the person's hands, such as a sign-in window, and the page that they first took. */
   readonly #origins = new WeakMap<Page, Page>();
+  readonly #takenAt = new WeakMap<Page, number>();
 
   constructor(session: Session) {
     this.#session = session;
@@ -35,6 +37,13 @@ class Takeovers {
   take(page: Page): void {
     const request = this.requestFor(page);
     if (request) request.accepted = true;
+    this.lockOut(page);
+  }
+
+  /** Gives the page to the person, who may not have noticed yet. */
+  lockOut(page: Page): void {
+    if (isDrivenByPerson(page)) return;
+    this.#takenAt.set(page, performance.now());
     page.send({ type: 'human.took' });
   }
 
@@ -43,6 +52,8 @@ class Takeovers {
     const origin = this.#originOf(page);
     for (const member of this.#session.pages.filter((other) => this.#originOf(other) === origin)) {
       this.#origins.delete(member);
+      if (isDrivenByPerson(member) && member.driver instanceof CdpPage)
+        forgetSentBodies(member.driver, this.#takenAt.get(member) ?? 0);
       member.send({ type: 'human.returned' });
     }
   }
@@ -64,7 +75,7 @@ class Takeovers {
     );
     if (!opener || !isDrivenByPerson(opener)) return;
     this.#origins.set(popup, this.#originOf(opener));
-    popup.send({ type: 'human.took' });
+    this.lockOut(popup);
   }
 }
 
