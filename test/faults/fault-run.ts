@@ -91,6 +91,7 @@ async function strikeDuring(run, name, plan, calls, strike) {
 
 async function pageFault(run, shopper, name, plan) {
   if (!shopper.page) await shopper.recover();
+  if (!shopper.page) throw new Error(`${name}: no page could be opened`);
   const { root } = await run.browser.connection();
   const attachments = [];
   async function tab() {
@@ -119,8 +120,9 @@ async function browserFault(run, shoppers, name, plan) {
 /** `goesOn` is asked before each round. */
 export async function runFaults({ count, seed, habitat, agents = 6, timeoutMs = 1500, goesOn = (_done) => true }) {
   const startedAt = performance.now();
-  const problems = { unsettled: [], unhandled: [], unexplained: [], deadEnds: [] };
+  const problems = { unsettled: [], unhandled: [], unexplained: [], deadEnds: [], notStruck: [] };
   const noteUnhandled = (error) => problems.unhandled.push(String(error?.stack ?? error));
+  const noteMiss = (error) => problems.notStruck.push(error.message);
   process.on('unhandledRejection', noteUnhandled).on('uncaughtException', noteUnhandled);
   const place = scratch();
   const shop = await startShop();
@@ -146,7 +148,8 @@ export async function runFaults({ count, seed, habitat, agents = 6, timeoutMs = 
       const wide = round.splice(0, browserFaults.length);
       await Promise.all(
         shoppers.map(async (shopper) => {
-          while (round.length > 0) await pageFault(run, shopper, ROTA[(round.length - 1) % ROTA.length], round.pop());
+          while (round.length > 0)
+            await pageFault(run, shopper, ROTA[(round.length - 1) % ROTA.length], round.pop()).catch(noteMiss);
         }),
       );
       for (const [index, plan] of wide.entries())

@@ -61,11 +61,15 @@ export class Shopper {
     while (story.length < RECOVERY_STEPS) {
       const { value, code, message } = await this[next]();
       story.push(`${next}: ${message ?? 'ok'}`);
-      if (value && next === 'click') return;
+      if (value && next === 'click') {
+        this.page.hasWorked = true;
+        return;
+      }
       if (!this.page || code === 'PAGE_CLOSED' || code === 'PAGE_NOT_FOUND') next = 'open';
       else if (value) next = next === 'snapshot' || next === 'open' ? 'click' : 'snapshot';
       else if (code === 'PAGE_CRASHED' || code === 'NOT_FOUND') next = 'load';
-      else if (code === 'TIMEOUT' && /close it/.test(message)) next = 'close';
+      // A page that has never worked has not been struck: it is only slow.
+      else if (code === 'TIMEOUT' && /close it/.test(message) && this.page.hasWorked) next = 'close';
       else next = 'snapshot';
     }
     this.run.problems.deadEnds.push(`after ${this.fault}: ${[...new Set(story)].slice(0, 5).join(' | ')}`);
