@@ -18,7 +18,7 @@ import { scroll, scrollsNatively } from './scrolling.ts';
 import { beginAction, draw, look } from './settle.ts';
 import { countMatches, resolve } from './targets.ts';
 import { nextFrame } from './timing.ts';
-import { countClosedRoots, learnClosedRoot } from './tree.ts';
+import { countClosedRoots, isElement, learnClosedRoot } from './tree.ts';
 
 const methods = {
   ...actions,
@@ -56,7 +56,10 @@ const lessons = {
   frame: (owner: Node, frameId: string): void => {
     if (owner instanceof Element) learnFrame(owner, frameId);
   },
-  listeners: (node: Node, hints: number): void => learnListeners(node, hints),
+  listeners: (node: Node, hints: number): void => {
+    learnListeners(node, hints);
+    if (isElement(node) && node !== document.body && node !== document.documentElement) markStale(node);
+  },
   closedRoot: (root: Node): void => {
     if (!(root instanceof ShadowRoot) || root.ownerDocument !== document) return;
     learnClosedRoot(root);

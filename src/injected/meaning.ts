@@ -5,7 +5,7 @@ import { parentOf } from './tree.ts';
 export interface Meaning {
   role: string;
   name: string;
-  /** The text of the row, when the control is in one. */
+  /** The text of the row that the control is in, or a link's address. */
   record: string;
 }
 
@@ -34,6 +34,16 @@ function holdsTwin(container: Element, control: Element): boolean {
   return false;
 }
 
+/** A link that leads somewhere stands for where it leads, whatever it is next to. */
+function destinationOf(control: Element): string | undefined {
+  const href = control.localName === 'a' ? control.getAttribute('href') : null;
+  return href && !/^(#[!/]?$|javascript:)/.test(href) ? href : undefined;
+}
+
+export function recordOf(control: Element): string {
+  return destinationOf(control) ?? recordText(recordAround(control));
+}
+
 export function recordAround(control: Element): Element | undefined {
   const row = control.closest('tr,li');
   if (row && row !== control) return row;
@@ -47,7 +57,7 @@ export function recordAround(control: Element): Element | undefined {
   return undefined;
 }
 
-export function recordText(record: Element | undefined): string {
+function recordText(record: Element | undefined): string {
   return record?.textContent?.slice(0, MAX_RECORD_CHARS) ?? '';
 }
 
@@ -68,7 +78,7 @@ function keyOf(record: Element, control: Element): string {
 
 function sameRecord(before: string, now: string, control: Element): boolean {
   if (before === now || before === '') return true;
-  const record = recordAround(control);
+  const record = destinationOf(control) ? undefined : recordAround(control);
   if (!record) return false;
   const key = keyOf(record, control);
   const [was, is] = [steady(before), steady(now)];

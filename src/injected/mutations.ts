@@ -26,15 +26,24 @@ const observer = new MutationObserver(absorb);
 const restyles = new WeakMap<Element, { at: number; steps: number }>();
 let dirt = clean();
 let stirredRoots = new Set<ShadowRoot>();
+let disturbances = 0;
 let reported = false;
 let lastMotion = Number.NEGATIVE_INFINITY;
 
+/** Goes up whenever anything is known to have changed. */
+export function countDisturbances(): number {
+  peekDirt();
+  return disturbances;
+}
+
 export function markStale(element: Element): void {
+  disturbances++;
   if (dirt.stale.size < MAX_TRACKED) dirt.stale.add(element);
   else dirt.stale.add(document.documentElement);
 }
 
 function announce(): void {
+  disturbances++;
   if (!reported && window !== top && typeof reportChanged === 'function') reportChanged('');
   reported = true;
 }

@@ -1,9 +1,11 @@
 // The page as it was last drawn, and what has changed since.
 import { printed } from '../core/snapshot-lines.ts';
 import { type Changes, compare, type Entry, flatten } from './compare.ts';
+import { fieldLine } from './compose.ts';
 import { findHoverHosts } from './hints.ts';
 import { type Block, type Item, visit } from './lines.ts';
-import { observe, takeDirt } from './mutations.ts';
+import { countDisturbances, observe, takeDirt } from './mutations.ts';
+import { isField } from './roles.ts';
 import { closest } from './tree.ts';
 import { drawAlone, OPEN_SURROUNDINGS, SMALL_PART, Walk } from './walk.ts';
 
@@ -18,6 +20,7 @@ const frameIds = new WeakMap<Element, string>();
 const frameOwners = new Map<string, WeakRef<Element>>();
 let blocks = new WeakMap<Element, Block>();
 let root: Block | undefined;
+let drawnAt: number | undefined;
 
 export function learnFrame(owner: Element, frameId: string): void {
   frameIds.set(owner, frameId);
@@ -46,6 +49,7 @@ function liveBlockAround(element: Element): Block | undefined {
 export function drawPage(urls = false): Item[] {
   observe(document);
   takeDirt();
+  drawnAt = document.getAnimations().length === 0 ? countDisturbances() : undefined;
   if (!document.documentElement) return [];
   findHoverHosts();
   blocks = new WeakMap();
@@ -60,6 +64,18 @@ export function drawPage(urls = false): Item[] {
   blocks.set(root.owner, root);
   new Walk({ blocks, onShadowRoot: observe }).redraw(root, false);
   return urls ? drawAlone(root.owner, { urls }) : root.items;
+}
+
+/** The last drawing, if no node and no field has changed since. That no style has is for the driver to establish. */
+export function undisturbedDrawing(): Item[] | undefined {
+  if (!root || !isDrawn() || drawnAt !== countDisturbances()) return undefined;
+  let same = true;
+  visit(root.items, {
+    line: ({ element, role, text }) => {
+      if (role !== 'link' && isField(element)) same &&= fieldLine(element, role, false).text === text;
+    },
+  });
+  return same ? root.items : undefined;
 }
 
 /** What a reader should be shown first: a modal dialog, else the first thing at or below the top of the viewport. */

@@ -2,14 +2,26 @@
 import type { Target } from '../core/steps.ts';
 import { inert } from '../core/text.ts';
 import { type Line, visit } from './lines.ts';
-import { drawPage, frameIdOf, type Printout, print, shownFrames } from './outline.ts';
+import { drawPage, frameIdOf, type Printout, print, shownFrames, undisturbedDrawing } from './outline.ts';
 import { isField } from './roles.ts';
 import { resolve } from './targets.ts';
 import { focusedElement } from './tree.ts';
 import { drawAlone } from './walk.ts';
 
-export function snapshot(target: Target | undefined, urls: boolean): Printout & { shown: string[] } {
-  const items = target ? drawAlone(resolve(target), { urls, allOptions: true }) : drawPage(urls);
+/** Brings styles and layout up to date, so that the browser's counts of both are too. Returns the number of elements. */
+export function layOut(): number {
+  document.documentElement?.getBoundingClientRect();
+  return document.getElementsByTagName('*').length;
+}
+
+export function snapshot(
+  target: Target | undefined,
+  urls: boolean,
+  sameStyles: boolean,
+): Printout & { shown: string[] } {
+  const items = target
+    ? drawAlone(resolve(target), { urls, allOptions: true })
+    : (sameStyles && !urls && undisturbedDrawing()) || drawPage(urls);
   return { ...print(items, !target), shown: shownFrames() };
 }
 

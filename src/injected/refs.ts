@@ -1,4 +1,4 @@
-import { differsOnlyInNumbers, type Meaning, meansTheSame, recordAround, recordText } from './meaning.ts';
+import { differsOnlyInNumbers, type Meaning, meansTheSame, recordAround, recordOf } from './meaning.ts';
 import { contains } from './tree.ts';
 
 interface Entry extends Meaning {
@@ -30,7 +30,7 @@ function countedOurAction(entry: Entry, now: Meaning, element: Element): boolean
   for (const other of byRef.values()) {
     if (other === entry || !(equal(other, now) || (other.former && equal(other.former, now)))) continue;
     const holder = other.element.deref();
-    const stillHolds = holder?.isConnected && recordText(recordAround(holder)) === now.record;
+    const stillHolds = holder?.isConnected && recordOf(holder) === now.record;
     if (!stillHolds || !holder.textContent?.includes(now.name)) return false;
   }
   return true;
@@ -38,7 +38,7 @@ function countedOurAction(entry: Entry, now: Meaning, element: Element): boolean
 
 /** The element's ref. It gets a new one, and the old one dies, when it has come to mean something else. */
 export function refFor(element: Element, role: string, name: string, inRecord: boolean): string {
-  const record = inRecord ? recordText(recordAround(element)) : '';
+  const record = inRecord ? recordOf(element) : '';
   const entry = byElement.get(element);
   if (entry) {
     const now = { role, name, record };

@@ -1,6 +1,7 @@
 // From a ref or a selector to the element that was meant.
 import type { Target } from '../core/steps.ts';
 import { clip, inert } from '../core/text.ts';
+import { recordAround } from './meaning.ts';
 import { entryFor, entryOf } from './refs.ts';
 import { Refusal } from './refusal.ts';
 import { CONTAINERS, roleOf } from './roles.ts';
@@ -33,7 +34,8 @@ function byRef(ref: string): Element {
   if (!element?.isConnected)
     throw new Refusal('STALE_REF', `${was} is not on the page now. Take a snapshot for fresh refs.`);
   if (currentRef(element) === ref) return element;
-  const record = inert(entryOf(element)?.record ?? '');
+  const around = recordAround(element);
+  const record = around instanceof HTMLElement ? inert(around.innerText) : '';
   const where = record ? ` in ${JSON.stringify(clip(record, 80))}` : '';
   throw new Refusal(
     'STALE_REF',

@@ -1,5 +1,9 @@
 // The tree as it is drawn: through shadow roots and slots, closed ones included.
 
+// `instanceof` is slow for DOM interfaces, which counts where every node of a page is asked.
+export const isElement = (node: Node): node is Element => node.nodeType === 1;
+export const isText = (node: Node): node is Text => node.nodeType === 3;
+
 const closedRoots = new Map<Element, ShadowRoot>();
 
 /** No script can reach a closed root from its host, so the driver finds them and hands them over. */
@@ -18,8 +22,7 @@ export function shadowOf(element: Element): ShadowRoot | undefined {
 
 export function parentOf(node: Node): Element | undefined {
   const parent = node.parentNode;
-  if (parent instanceof ShadowRoot) return parent.host;
-  if (!(parent instanceof Element)) return undefined;
+  if (!parent || !isElement(parent)) return parent instanceof ShadowRoot ? parent.host : undefined;
   const root = shadowOf(parent);
   if (!root) return parent;
   return [...root.querySelectorAll('slot')].find((slot) => slot.assignedNodes().includes(node)) ?? parent;

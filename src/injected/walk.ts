@@ -10,7 +10,7 @@ import { declaredName, forgetLabels, namesAnother } from './names.ts';
 import { Refusal } from './refusal.ts';
 import { CELLS, CONTAINERS, isControlRole, isField, isStyledInput, roleOf } from './roles.ts';
 import { oneLine, scrollState } from './states.ts';
-import { shadowOf } from './tree.ts';
+import { isElement, isText, shadowOf } from './tree.ts';
 import { useOf } from './uses.ts';
 import { isConcealed, isRendered, takesInputUnseen } from './visibility.ts';
 
@@ -25,8 +25,11 @@ export const OPEN_SURROUNDINGS: Surroundings = {
   delegate: undefined,
 };
 
-const UNDRAWN = /^(head|script|style|template|noscript|datalist|defs|title|desc|symbol|option|optgroup)$/;
-const OPAQUE = /^(iframe|canvas|video|audio)$/;
+const UNDRAWN = new Set(
+  'head script style template noscript datalist defs title desc symbol option optgroup'.split(' '),
+);
+const OPAQUE = new Set(['iframe', 'canvas', 'video', 'audio']);
+const FIELD_TAGS = new Set(['input', 'select', 'textarea']);
 const NOT_BLANK = /\S/;
 
 export interface WalkOptions {
@@ -81,7 +84,7 @@ export class Walk {
       this.#text += around.preformatted ? '\n' : ' ';
       return;
     }
-    if (UNDRAWN.test(tag)) return;
+    if (UNDRAWN.has(tag)) return;
     const isRoot = element === this.#block?.owner;
     const reuse = this.#mayReuse && !this.#options.stale?.has(element);
     if (reuse && !isRoot && this.#reuse(element, around)) return;
@@ -96,7 +99,7 @@ export class Walk {
     if (display === 'none') return;
     const role = roleOf(element, tag);
     const overflow = display === 'inline' ? 'visible' : style.overflow;
-    const overlay = role !== '' && takesInputUnseen(element, style);
+    const overlay = (FIELD_TAGS.has(tag) || role === 'textbox') && takesInputUnseen(element, style);
     if (!overlay && display !== 'contents' && isConcealed(element, style, overflow !== 'visible', display)) return;
 
     const inline = display.startsWith('inline') || display === 'contents' || display === 'ruby';
@@ -147,7 +150,7 @@ export class Walk {
     overflow: string,
     around: Surroundings,
   ): void {
-    if (role !== '' && (isField(element) || OPAQUE.test(role))) {
+    if (role !== '' && (OPAQUE.has(role) || (FIELD_TAGS.has(tag) && isField(element)))) {
       const speck =
         role === 'iframe'
           ? element.clientHeight < 2
@@ -246,7 +249,8 @@ export class Walk {
 
   #inRow(cell: Element): boolean {
     if (cell === this.#block?.owner) return false;
-    return cell.parentElement?.localName === 'tr' || cell.parentElement?.closest('[role=row]') != null;
+    const parent = cell.parentElement;
+    return parent !== null && (parent.localName === 'tr' || parent.closest('[role=row]') !== null);
   }
 
   /** A label's text is its field's name, and stands in for a checkbox that is itself not drawn. */
@@ -285,9 +289,9 @@ export class Walk {
     let index = 0;
     let node: Node | null | undefined = slotted ? slotted[0] : (shadow ?? element).firstChild;
     for (; node; node = slotted ? slotted[++index] : node.nextSibling) {
-      if (node instanceof Element) {
+      if (isElement(node)) {
         this.#element(node, around);
-      } else if (node instanceof Text && !around.muted) {
+      } else if (isText(node) && !around.muted) {
         const { data } = node;
         if (!NOT_BLANK.test(data)) {
           if (this.#text !== '') this.#text += data;

@@ -261,6 +261,23 @@ describe('a huge page', () => {
     expect(await user.snapshot({ ref: refIn(whole, 'Foot') })).toMatch(/^- form "Foot".*\n - textbox "Note".*$/);
   });
 
+  test('is drawn again after any change that no mutation announces', async () => {
+    const user = await visit(
+      `<style id="sheet"></style><b class="tip">Tip</b><input id="box" type="checkbox" aria-label="Box"><div id="host"></div><i id="late">Late</i>${page}`,
+    );
+    const { session } = user.session.session.page(user.pageId).driver;
+    for (const [script, holds] of [
+      ["sheet.sheet.insertRule('.tip{visibility:hidden}')", (text) => !text.includes('Tip')],
+      ['box.checked = true', (text) => text.includes('[checked]')],
+      ["host.attachShadow({ mode: 'closed' }).innerHTML = 'Inside'", (text) => text.includes('Inside')],
+      ['late.onclick = () => {}', (text) => text.includes('clickable "Late"')],
+    ]) {
+      expect(holds(await user.snapshot()), script).toBe(false);
+      await session.send('Runtime.evaluate', { expression: script });
+      expect(holds(await user.snapshot()), script).toBe(true);
+    }
+  });
+
   test('reports a row that is added and one that goes, and no other', async () => {
     const user = await visit(
       `<button onclick="const t = document.querySelector('tbody'); t.rows[700].remove(); t.insertRow(5).innerHTML = '<td>Fresh'">Swap</button>${page}`,

@@ -2,6 +2,7 @@
 import type { Protocol } from 'devtools-protocol';
 import { ignore } from '../../core/async.ts';
 import { Hint } from '../../injected/hint-bits.ts';
+import type { CdpSession } from './connection.ts';
 import type { Frame, Frames } from './frames.ts';
 import { HANDLES, type World } from './world.ts';
 
@@ -17,6 +18,9 @@ const HINTS = new Map<string, number>([
 const MAX_LISTENERS_OF_A_TARGET = 30;
 const CLOSED_ROOT = 'shadowrootmode="closed"';
 
+const LARGE_PAGE_ELEMENTS = 1500;
+
+const counting = new WeakSet<CdpSession>();
 const taught = new WeakMap<World, Map<number, number>>();
 
 /** Asked from the page's own world: asked from an isolated one, Chromium corrupts a wrapper, and the renderer later crashes. */
@@ -89,13 +93,33 @@ export async function linkFrames(frames: Frames, parent: Frame, world: World): P
   for (const frame of unlinked) frame.linkedTo = world;
 }
 
+/**
+ * Changes whenever the browser has had to restyle or lay out anything, which no script can observe. While it
+ * stays the same, a large page need not be drawn again. Undefined for a page that is quicker drawn than asked about.
+ */
+export async function styleVersion(world: World): Promise<string | undefined> {
+  const { session } = world;
+  if ((await world.call('layOut')) < LARGE_PAGE_ELEMENTS) return undefined;
+  if (!counting.has(session)) await session.send('Performance.enable', {});
+  counting.add(session);
+  const { metrics } = await session.send('Performance.getMetrics');
+  return metrics
+    .flatMap(({ name, value }) => (name === 'RecalcStyleCount' || name === 'LayoutCount' ? value : []))
+    .join();
+}
+
 /** Teaches the agent about the whole document, or about the elements that were added since it was last drawn. */
-export async function probe(frames: Frames, frame: Frame, world: World, part: 'whole' | 'added'): Promise<void> {
-  const root = await world.handle(part === 'whole' ? 'document' : 'takeAddedRoot');
+export async function probe(
+  frames: Frames,
+  frame: Frame,
+  world: World,
+  part: 'whole' | 'added' | 'listeners',
+): Promise<void> {
+  const root = await world.handle(part === 'added' ? 'takeAddedRoot' : 'document');
   await Promise.all([
     // The browser cannot describe a tree that is very deep. The page is then read without these hints.
     root && findListeners(frames, frame, world).catch(ignore),
-    root && findClosedRoots(world, root, part === 'whole').catch(ignore),
+    root && part !== 'listeners' && findClosedRoots(world, root, part === 'whole').catch(ignore),
     linkFrames(frames, frame, world),
   ]);
   world.releaseHandles();

@@ -7,7 +7,7 @@ import type { Drawn } from '../../injected/settle.ts';
 import type { Outline } from '../contract.ts';
 import { ChangeLog } from './change-log.ts';
 import type { Frame, Frames } from './frames.ts';
-import { probe } from './probe.ts';
+import { probe, styleVersion } from './probe.ts';
 import { DocumentGone, type World } from './world.ts';
 
 /** A frame gets this long to show that it is alive. Drawing it may then take longer. */
@@ -20,6 +20,7 @@ export class Reader {
   readonly changes = new ChangeLog();
   readonly #frames: Frames;
   readonly #drawn = new WeakSet<World>();
+  readonly #styles = new WeakMap<World, string | undefined>();
 
   constructor(frames: Frames) {
     this.#frames = frames;
@@ -31,11 +32,14 @@ export class Reader {
   }
 
   async snapshot(frame: Frame, world: World, target: Target | undefined, urls: boolean): Promise<Outline> {
-    await probe(this.#frames, frame, world, 'whole');
+    const styles = target ? undefined : await styleVersion(world);
+    const sameStyles = styles !== undefined && styles === this.#styles.get(world);
+    await probe(this.#frames, frame, world, sameStyles ? 'listeners' : 'whole');
     if (!target) frame.changed = false;
-    const { text, focusLine, frames, shown } = await world.call('snapshot', target, urls);
+    const { text, focusLine, frames, shown } = await world.call('snapshot', target, urls, sameStyles);
     if (!target) {
       this.#drawn.add(world);
+      this.#styles.set(world, styles);
       this.#noteShown(frame, shown);
       if (frame === this.#frames.main) this.changes.clear();
     }
