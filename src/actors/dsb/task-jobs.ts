@@ -100,8 +100,9 @@ export class TaskJobs {
     // One that is too large to fetch must not hide that the job has ended.
     const reply: Envelope = await this.#task
       .send('get_job', { jobId, includeResult: true }, caller)
-      .catch(async (error) => {
-        if (error instanceof NotDelivered || error?.code !== 'SERVICE_UNAVAILABLE') throw error;
+      .catch(async (error: unknown) => {
+        const unusable = error instanceof BrowserError && error.code === 'SERVICE_UNAVAILABLE';
+        if (!unusable || error instanceof NotDelivered) throw error;
         return {
           ...(await this.#task.send('get_job', { jobId, includeResult: false }, caller)),
           resultError: messageOf(error),

@@ -72,7 +72,7 @@ export const pageTools = [
   }),
   dsbTool('evaluate', {
     description:
-      'Run JavaScript in the page, once: an expression, a function, or statements with return. vars fills {{name}} with JSON. asJob returns a jobId.',
+      'Run JavaScript in the page, once: an expression, a function, or statements with return. vars fills each name in double braces with JSON. asJob returns a jobId.',
     effect: 'action',
     input: {
       body: optional(z.string().min(1).max(LIMITS.codeChars)),
