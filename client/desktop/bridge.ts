@@ -9,6 +9,7 @@ import type {
   Replies,
 } from '../../src/drivers/attach/sidebar-protocol.ts';
 import { post } from '../api.ts';
+import { pause } from './guests.ts';
 import { OffScreen } from './sidebar.ts';
 
 /** An empty poll takes at least this long, should something on the way answer it at once. */
@@ -17,8 +18,6 @@ const RETRY_MS = 1000;
 const REMEMBERED = 500;
 
 export type Handlers = { [Name in CommandName]: (input: Commands[Name]) => Answers[Name] | Promise<Answers[Name]> };
-
-const pause = (ms: number): Promise<void> => new Promise((resolve) => setTimeout(resolve, ms));
 
 async function carryOut<Name extends CommandName>(
   handlers: Handlers,

@@ -1,6 +1,8 @@
 // The sidebar's browser tabs, as DSH's document shows them.
 import type { Seat } from '../../src/drivers/attach/sidebar-protocol.ts';
 
+const POLL_MS = 20;
+
 export const GUEST = '[data-sidebar-browser-frame="webview"]';
 
 export interface GuestElement extends HTMLElement {
@@ -37,9 +39,18 @@ export function isOnScreen(element: Element): boolean {
   return width > 1 && height > 1 && getComputedStyle(element).visibility === 'visible';
 }
 
+export const pause = (ms: number): Promise<void> => new Promise((resolve) => setTimeout(resolve, ms));
+
 /** What `find` gives, as soon as it gives something. */
 export async function eventually<T>(ms: number, find: () => T): Promise<T> {
   const end = performance.now() + ms;
-  while (!find() && performance.now() < end) await new Promise((resolve) => setTimeout(resolve, 20));
+  while (!find() && performance.now() < end) await pause(POLL_MS);
   return find();
+}
+
+/** The sidebar slides in. */
+export async function comesToRest(element: Element, ms: number): Promise<void> {
+  const end = performance.now() + ms;
+  const box = (): string => JSON.stringify(element.getBoundingClientRect());
+  for (let before = ''; before !== box() && performance.now() < end; await pause(2 * POLL_MS)) before = box();
 }

@@ -25,7 +25,7 @@ function serveSidebar(service: SidebarRight, workspace: () => Workspace | undefi
     mark: (input) => sidebar.mark(input),
     reveal: (input) => sidebar.reveal(input),
     close: (input) => sidebar.close(input),
-    lendFocus: (input) => focus.lend(input, () => sidebar.reveal(input)),
+    lendFocus: (input) => focus.lend(input, () => sidebar.reveal({ seat: input.seat, settleMs: 0 })),
     returnFocus: () => focus.takeBack(),
   };
   const hello = (): void => void post('bridge/hello', facts(), stop.signal).catch(() => {});

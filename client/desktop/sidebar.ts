@@ -1,6 +1,6 @@
 // The host's commands, carried out on DSH's right sidebar.
 import type { Answers, Commands, Seat } from '../../src/drivers/attach/sidebar-protocol.ts';
-import { eventually, guestAt, guests, isOnScreen } from './guests.ts';
+import { comesToRest, eventually, guestAt, guests, isOnScreen } from './guests.ts';
 
 const SWITCH_MS = 3000;
 const GUEST_MS = 6000;
@@ -66,8 +66,8 @@ export class Sidebar {
     return {};
   }
 
-  async reveal({ seat }: Commands['reveal']): Promise<Answers['reveal']> {
-    return { state: await this.#show(seat), windowHidden: document.hidden };
+  async reveal({ seat, settleMs }: Commands['reveal']): Promise<Answers['reveal']> {
+    return { state: await this.#show(seat, settleMs), windowHidden: document.hidden };
   }
 
   async close({ seat, maySwitch }: Commands['close']): Promise<Answers['close']> {
@@ -86,7 +86,7 @@ export class Sidebar {
     return {};
   }
 
-  async #show(seat: Seat): Promise<Answers['reveal']['state']> {
+  async #show(seat: Seat, settleMs: number): Promise<Answers['reveal']['state']> {
     const element = guestAt(seat)?.element;
     if (seat.sessionId !== this.mounted) return 'background';
     if (!element) return 'hidden';
@@ -94,7 +94,9 @@ export class Sidebar {
     return keepingFocus(async () => {
       if (!this.#service.isExpanded()) this.#service.toggleExpanded();
       this.#service.focus(seat.tabId);
-      return (await eventually(SHOW_MS, () => isOnScreen(element))) ? 'revealed' : 'hidden';
+      if (!(await eventually(SHOW_MS, () => isOnScreen(element)))) return 'hidden';
+      await comesToRest(element, document.hidden ? 0 : settleMs);
+      return 'visible';
     });
   }
 

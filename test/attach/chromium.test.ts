@@ -1,4 +1,4 @@
-import { writeFileSync } from 'node:fs';
+import { copyFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, afterEach, beforeAll, beforeEach, expect, test, vi } from 'vitest';
 import { status } from '../../src/actors/attach/status.ts';
@@ -17,6 +17,15 @@ const tabsOfSite = async () =>
 async function attach(config = { cdpPortFile: chromium.portFile }) {
   hosts.push(await startHost(config));
   return hosts.at(-1);
+}
+
+/** Resolves to a function that accepts the dialog, and gives what the page was told. */
+async function openDialog({ session, run }) {
+  await session.send('Page.enable');
+  const opened = new Promise((resolve) => session.on('Page.javascriptDialogOpening', resolve));
+  const told = run(`confirm('Keep?')`);
+  await opened;
+  return () => session.send('Page.handleJavaScriptDialog', { accept: true }).then(() => told);
 }
 
 beforeAll(async () => {
@@ -55,10 +64,7 @@ test("the person's other tabs keep their dialog, theme and place in front", asyn
   const theirs = await chromium.openTab(site.url('/form?theirs'));
   const looks = `[matchMedia('(prefers-color-scheme: dark)').matches, document.visibilityState]`;
   const before = await theirs.run(looks);
-  await theirs.session.send('Page.enable');
-  const opened = new Promise((resolve) => theirs.session.on('Page.javascriptDialogOpening', resolve));
-  const answer = theirs.run(`confirm('Keep?')`);
-  await opened;
+  const answer = await openDialog(theirs);
 
   const host = await attach();
   const { pageId } = await host.call('browser_open', { url: `${site.other}/form` });
@@ -67,8 +73,7 @@ test("the person's other tabs keep their dialog, theme and place in front", asyn
   expect((await host.call('browser_list', { scope: 'all' })).count).toBe(1);
   await host.end();
 
-  await theirs.session.send('Page.handleJavaScriptDialog', { accept: true });
-  expect(await answer).toBe(true);
+  expect(await answer()).toBe(true);
   expect(await theirs.run(looks)).toEqual(before);
   await recorded('input').toContain('Ada');
 });
@@ -110,6 +115,27 @@ test("DSH's own page, the browser's pages and its debugging port are out of reac
   host.runtime.rules.network.forbid(site.origin, "DSH's own page");
   await chromium.openTab(site.url('/form'));
   await expect(host.call('browser_claim')).rejects.toThrow(/^BLOCKED/);
+});
+
+test('claim refuses a tab behind a dialog, and leaves the dialog to the person', async () => {
+  const tab = await chromium.openTab(site.url('/form'));
+  const answer = await openDialog(tab);
+  await expect((await attach()).call('browser_claim')).rejects.toThrow(/^NOT_ACTIONABLE: .*dialog/);
+  expect(await answer()).toBe(true);
+});
+
+test('a browser that has quit is reported, and its successor is found through the same file', async () => {
+  const first = await startChromium();
+  const file = join(chromium.profile, 'moving-record');
+  copyFileSync(first.portFile, file);
+  const { call } = await attach({ cdpPortFile: file });
+  const { pageId } = await call('browser_open', { url: site.url('/form') });
+  await first.stop();
+  await expect.poll(async () => (await call('browser_status')).cdp.diagnosis, PATIENT).toBe('absent');
+  await expect(call('browser_snapshot', { pageId })).rejects.toThrow(/^BROWSER_UNAVAILABLE/);
+  copyFileSync(chromium.portFile, file);
+  await expect(call('browser_snapshot', { pageId })).rejects.toThrow(/^PAGE_CLOSED/);
+  expect((await call('browser_open', { url: site.url('/form') })).title).toBe('Form');
 });
 
 test('claim is no way around an action whose request is unanswered', async () => {

@@ -92,6 +92,17 @@ test('a cancelled action is of unknown outcome, and the daemon cannot carry it o
   expect(site.values('late')).toEqual([]);
 });
 
+test('a snippet that never ends is of unknown outcome, and costs the other session only a new daemon', async () => {
+  const cancel = new AbortController();
+  const code = `await page.evaluate(() => rec('looping')); for (;;);`;
+  const running = sessions[1]('browser_run_code', { code }, { signal: cancel.signal }).catch((error) => error);
+  await recorded('looping').toEqual([true]);
+  await new Promise((resolve) => setTimeout(resolve, 200));
+  cancel.abort();
+  expect((await running).code).toBe('OUTCOME_UNKNOWN');
+  expect((await sessions[0]('browser_snapshot')).snapshot).toContain('button "Save"');
+});
+
 test('what playwright-cli cannot do is refused, and status names the program', async () => {
   const [call] = sessions;
   await expect(call('browser_read')).rejects.toThrow(/^UNSUPPORTED/);

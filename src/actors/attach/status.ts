@@ -173,7 +173,8 @@ export async function status(runtime: Runtime, session: Session | undefined): Pr
     ? await Promise.all([endpointReport(runtime), desktopFacts(runtime, session)])
     : [];
   const serving = endpoint?.diagnosis === 'serving' || sharedBrowser(runtime)?.connection !== undefined;
-  const target = plan === 'attach-or-launch' ? (serving ? 'attach' : 'launch') : plan;
+  const target =
+    plan === 'attach-or-launch' ? (serving && session?.browser?.source.borrowed !== false ? 'attach' : 'launch') : plan;
   const browser = session?.browser ?? (target === 'attach' ? sharedBrowser(runtime) : undefined);
   const sessionState = stateName(session?.actor.getSnapshot().value);
   const attached = browser?.connection !== undefined && sessionState !== 'detached';

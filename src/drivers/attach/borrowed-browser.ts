@@ -12,7 +12,9 @@ import { Newcomers } from './newcomers.ts';
 import { Sidebar } from './sidebar.ts';
 import type { DesktopWindow } from './sidebar-protocol.ts';
 import { connectSocket } from './socket.ts';
-import { checkTab, isTab, isWebContent, type TargetInfo } from './targets.ts';
+import { checkTab, isTab, isWebContent, peek, type TargetInfo } from './targets.ts';
+
+const RESPONSE_MS = 3000;
 
 export interface Loan {
   socketUrl: URL;
@@ -104,7 +106,12 @@ export class BorrowedBrowser implements BrowserConnection {
     const targetId = await (this.sidebar?.claim(owner, operation) ??
       activeTab(this.#connection, this.#loan.socketUrl, this.#rules.network));
     this.#check(targetId);
-    return { targetId };
+    // A dialog that opened before we attached can be neither seen nor answered.
+    if (await peek(this.#connection, targetId, 'true', RESPONSE_MS)) return { targetId };
+    throw new BrowserError(
+      'NOT_ACTIONABLE',
+      'The visible page does not respond: it shows a dialog, is waiting for its server, or is stuck. Ask the person to see to it, then claim it again.',
+    );
   }
 
   async attach(targetId: string, setting: PageSetting): Promise<PageDriver> {

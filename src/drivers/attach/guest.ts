@@ -1,4 +1,4 @@
-import { ignore } from '../../core/async.ts';
+import { ignore, within } from '../../core/async.ts';
 import type { Config } from '../../core/config.ts';
 import { BrowserError, toBrowserError } from '../../core/errors.ts';
 import type { Operation } from '../../core/operation.ts';
@@ -7,7 +7,6 @@ import type { Seats } from './seats.ts';
 import type { Answers, Asking, DesktopWindow } from './sidebar-protocol.ts';
 
 const COURTESY_MS = 2000;
-const READ_INSTEAD = 'Use browser_snapshot, which needs no picture.';
 
 interface GuestSetting {
   targetId: string;
@@ -15,6 +14,11 @@ interface GuestSetting {
   window: DesktopWindow;
   seats: Seats;
   config: Config;
+}
+
+function notDrawn(cause: string): BrowserError {
+  const detail = `The page is not being drawn, because ${cause}. Use browser_snapshot, which needs no picture.`;
+  return new BrowserError('NOT_ACTIONABLE', detail, { obstacle: 'hidden' });
 }
 
 function refuseKeys(error: unknown): never {
@@ -33,23 +37,24 @@ export class Guest implements Embedder {
   }
 
   async reveal(purpose: 'action' | 'screenshot', operation: Operation): Promise<void> {
+    if (purpose === 'screenshot') return void (await this.whileShown(operation, async () => true));
     const { window } = this.#setting;
     // Without the bridge a page still works, as far as it needs no window.
-    if (!window.isLive) return;
-    const shown = await window.turn(operation, () => this.#show(operation).catch(ignore));
-    if (purpose === 'action' || !shown) return;
-    const obstacle = shown.windowHidden
-      ? "DSH's window is minimised or hidden"
-      : {
-          background: 'this session is not the one on screen',
-          hidden: 'its tab could not be shown',
-          visible: '',
-          revealed: '',
-        }[shown.state];
-    if (obstacle)
-      throw new BrowserError('NOT_ACTIONABLE', `The page is not being drawn, because ${obstacle}. ${READ_INSTEAD}`, {
-        obstacle: 'hidden',
-      });
+    if (window.isLive) await window.turn(operation, () => this.#show(operation, 0).catch(ignore));
+  }
+
+  whileShown<T>(operation: Operation, capture: () => Promise<T>): Promise<T> {
+    const { window, config } = this.#setting;
+    return window.turn(operation, async () => {
+      const shown = window.isLive ? await this.#show(operation, config.screenshotSettleMs).catch(ignore) : undefined;
+      if (shown?.windowHidden) throw notDrawn("DSH's window is minimised or hidden");
+      if (shown?.state === 'background') throw notDrawn('this session is not the one on screen');
+      if (shown?.state === 'hidden') throw notDrawn('its tab could not be shown');
+      if (shown) return capture();
+      const [taken] = (await within(config.screenshotSettleMs + COURTESY_MS, Promise.all([capture()]))) ?? [];
+      if (taken === undefined) throw notDrawn("its tab seems hidden, and DSH's window does not answer");
+      return taken;
+    });
   }
 
   withKeyboard(operation: Operation, type: () => Promise<void>): Promise<void> {
@@ -91,9 +96,9 @@ export class Guest implements Embedder {
     });
   }
 
-  async #show({ signal }: Operation): Promise<Answers['reveal']> {
+  async #show({ signal }: Operation, settleMs: number): Promise<Answers['reveal']> {
     const { window, seats, targetId, sessionId } = this.#setting;
-    const asking = { sessionId, signal, timeoutMs: COURTESY_MS };
-    return window.ask('reveal', { seat: await seats.seatOf(targetId, asking) }, asking);
+    const asking = { sessionId, signal, timeoutMs: COURTESY_MS + settleMs };
+    return window.ask('reveal', { seat: await seats.seatOf(targetId, asking), settleMs }, asking);
   }
 }

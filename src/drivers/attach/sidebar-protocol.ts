@@ -20,7 +20,7 @@ export const answers = {
   look: z.object({ mounted: name.nullable(), seats: z.array(seat), visible: seat.nullable() }),
   open: z.object({ seat, background: z.boolean(), flashed: z.boolean() }),
   mark: z.object({}),
-  reveal: z.object({ state: z.enum(['visible', 'revealed', 'background', 'hidden']), windowHidden: z.boolean() }),
+  reveal: z.object({ state: z.enum(['visible', 'background', 'hidden']), windowHidden: z.boolean() }),
   lendFocus: z.object({}),
   returnFocus: z.object({ kept: z.boolean() }),
   close: z.object({}),
@@ -41,7 +41,8 @@ export interface Commands {
   open: { sessionId: string; url: string; maySwitch: boolean };
   /** Sets `window[property]` in each guest, so that its CDP target can be told from the others. */
   mark: { property: string; marks: { seat: Seat; nonce: string }[] };
-  reveal: { seat: Seat };
+  /** `settleMs` is how long a tab that was hidden may take to stop moving. */
+  reveal: { seat: Seat; settleMs: number };
   lendFocus: { seat: Seat; limitMs: number; forKeys: boolean };
   returnFocus: Record<string, never>;
   close: { seat: Seat; maySwitch: boolean };

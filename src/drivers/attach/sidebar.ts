@@ -9,7 +9,7 @@ import type { Embedder } from '../cdp/page.ts';
 import type { Owner, Tab } from '../contract.ts';
 import { Guest } from './guest.ts';
 import { Seats } from './seats.ts';
-import type { DesktopWindow } from './sidebar-protocol.ts';
+import type { DesktopWindow, Seat } from './sidebar-protocol.ts';
 import { checkTab, isTab, peek, type TargetInfo } from './targets.ts';
 
 const ARRIVAL_MS = 3000;
@@ -56,17 +56,24 @@ export class Sidebar {
     await this.#rules.confirm(`go to ${displayUrl(url)}`, [url], operation);
     const asking = { sessionId, signal: operation.signal };
     const maySwitch = this.#rules.config.backgroundOpen;
-    const { seat, background, flashed } = await this.#window.turn(operation, () =>
-      this.#window.ask('open', { sessionId, url, maySwitch }, asking),
-    );
+    const close = (seat: Seat) => this.#window.ask('close', { seat, maySwitch }, { sessionId }).catch(ignore);
+    const { seat, background, flashed } = await this.#window.turn(operation, async () => {
+      operation.progress = 'The address may have been requested.';
+      // Not cancelled with the call: only the answer names the tab, which nobody would own.
+      const opened = await this.#window.ask('open', { sessionId, url, maySwitch }, { sessionId }).finally(() => {
+        operation.progress = '';
+      });
+      if (operation.signal.aborted) await close(opened.seat);
+      return opened;
+    });
     operation.progress = 'The tab was opened, and its address requested.';
     try {
       const targetId = await this.#seats.targetAt(seat, asking);
       await this.#arrival(targetId, url, operation.signal);
+      operation.signal.throwIfAborted();
       return { targetId, navigated: true, background, flashed };
     } catch (error) {
-      const closing = this.#window.ask('close', { seat, maySwitch }, { sessionId });
-      if (await closing.catch(ignore)) operation.progress = 'Its tab has been closed again.';
+      if (await close(seat)) operation.progress = 'Its tab has been closed again.';
       throw error;
     }
   }

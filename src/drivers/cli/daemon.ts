@@ -6,11 +6,13 @@ import type { Operation } from '../../core/operation.ts';
 import type { PageRules } from '../../policy/page-rules.ts';
 import type { CdpPage } from '../cdp/page.ts';
 import { resolveCommand } from './command.ts';
+import { daemonPid } from './output.ts';
 import { checkInvocation, type Invocation, type Launch, runCli } from './process.ts';
 import { type Exhibit, type Passage, Showcase } from './showcase.ts';
 
 /** Kept back from the deadline, so that a failure can name the command. */
 const MARGIN_MS = 200;
+const PROBE_MS = 3000;
 const SELECT_TRIES = 3;
 
 export type TakeTurn = <T>(operation: Operation, work: () => Promise<T>) => Promise<T>;
@@ -22,12 +24,15 @@ export interface Turn {
   run(passage: Passage): Promise<string>;
 }
 
+const isReported = (error: unknown): boolean => error instanceof BrowserError && error.code === 'CLI_FAILURE';
+
 /** playwright-cli's background process. It has one current tab, so all pages of all sessions take turns. */
 export class Daemon {
   readonly #rules: PageRules;
   readonly #takeTurn: TakeTurn;
   #showcase: Showcase | undefined;
   #launch: Launch | undefined;
+  #pid: number | undefined;
 
   constructor(rules: PageRules, takeTurn: TakeTurn) {
     this.#rules = rules;
@@ -46,17 +51,24 @@ export class Daemon {
       this.#launch ??= await this.#prepare();
       const launch = this.#launch;
       const exhibit = await this.#select(launch, page, operation);
-      const run = (passage: Passage): Promise<string> => {
+      const run = async (passage: Passage): Promise<string> => {
         exhibit.passage = passage;
-        return this.#run(launch, invocation, operation).finally(() => {
+        try {
+          return await this.#run(launch, invocation, operation);
+        } catch (error) {
+          // The daemon goes on with a command whose client has gone. Without its page, it cannot act in a later turn.
+          if (!isReported(error)) exhibit.view.close();
+          throw error;
+        } finally {
           exhibit.passage = undefined;
-        });
+        }
       };
       return work({ exhibit, folder: launch.folder, run });
     });
   }
 
   async stop(): Promise<void> {
+    await this.#endIfStuck();
     this.#showcase?.close();
     if (this.#launch) await rm(this.#launch.folder, { recursive: true, force: true, maxRetries: 5 });
   }
@@ -81,15 +93,24 @@ export class Daemon {
     return { ...command, session: config.session, folder, env };
   }
 
+  /** A snippet can keep the daemon busy for ever. Its open connection shows that the pid is still the daemon's. */
+  async #endIfStuck(): Promise<void> {
+    const showcase = this.#showcase;
+    if (!showcase?.isVisited || (await showcase.responds(PROBE_MS)) || !showcase.isVisited) return;
+    if (this.#pid) process.kill(this.#pid, 'SIGKILL');
+    showcase.dismiss();
+  }
+
   async #select(launch: Launch, page: CdpPage, operation: Operation): Promise<Exhibit> {
     this.#showcase ??= new Showcase();
     const showcase = this.#showcase;
-    // Its open connection is the probe. Attaching to a daemon that lives would restart it, and end all its refs.
+    await this.#endIfStuck();
+    // Attaching to a daemon that lives would restart it, and end all its refs.
     if (!showcase.isVisited) {
       const { attachTimeoutMs } = this.#rules.config;
       const attach = (url: string) =>
-        runCli(launch, { name: 'attach', options: [`--cdp=${url}`] }, attachTimeoutMs, operation.signal);
-      await operation.untimed(showcase.admit(page, attach));
+        runCli(launch, { name: 'attach', options: ['--json', `--cdp=${url}`] }, attachTimeoutMs, operation.signal);
+      this.#pid = daemonPid(await operation.untimed(showcase.admit(page, attach)));
     }
     let failure: unknown;
     // An index is only a guess, since a tab may close or still be starting. The showcase sees which page it hit.
@@ -98,7 +119,7 @@ export class Daemon {
       if (showcase.selected !== exhibit) {
         const selection = { name: 'tab-select', texts: [String(showcase.indexOf(page))] };
         await this.#run(launch, selection, operation).catch((error: unknown) => {
-          if (!(error instanceof BrowserError) || error.code !== 'CLI_FAILURE') throw error;
+          if (!isReported(error)) throw error;
           failure = error;
         });
       }

@@ -10,6 +10,11 @@ export function reportedError(stdout: string): string | undefined {
   return section === undefined ? undefined : complaintIn(section.split(/^### /m)[0] ?? '');
 }
 
+/** From `attach --json`, which names the daemon before anything that comes from a page. */
+export function daemonPid(stdout: string): number | undefined {
+  return Number(/^\{\s*"session": ".*",\s*"pid": ([1-9]\d*),/.exec(stdout)?.[1]) || undefined;
+}
+
 export function complaintIn(output: string): string {
   const lines = stripVTControlCharacters(output).split('\n');
   const telling = lines.filter((line) => !/^\s+at \S|^Node\.js v/.test(line));

@@ -124,8 +124,10 @@ export class CliPage implements PageDriver {
           },
         });
         operation.endInput();
-        if (this.dialog) throw dialogOpenError(this.dialog);
-        return output || undefined;
+        if (!this.dialog) return output || undefined;
+        // The rest of the snippet must not run in a later turn.
+        lasts = true;
+        throw dialogOpenError(this.dialog);
       } catch (error) {
         const { code, detail } = toBrowserError(error);
         if (code !== 'CLI_FAILURE') throw error;

@@ -4,7 +4,7 @@ import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { type WebSocket, WebSocketServer } from 'ws';
 import { z } from 'zod';
-import { ignore } from '../../core/async.ts';
+import { ignore, within } from '../../core/async.ts';
 import { messageOf } from '../../core/errors.ts';
 import type { CdpPage } from '../cdp/page.ts';
 import type { Gate } from '../cdp/snippets/commands.ts';
@@ -58,12 +58,12 @@ export class Showcase {
   }
 
   /** Lets one client in while `attach` runs. playwright-cli wants a page from the start. */
-  async admit(first: CdpPage, attach: (url: string) => Promise<unknown>): Promise<void> {
+  async admit<T>(first: CdpPage, attach: (url: string) => Promise<T>): Promise<T> {
     if (!this.#server.address()) await once(this.#server, 'listening');
     const { port } = z.object({ port: z.number() }).parse(this.#server.address());
     this.#first = first;
     try {
-      await attach(`ws://127.0.0.1:${port}${this.#path}`);
+      return await attach(`ws://127.0.0.1:${port}${this.#path}`);
     } catch (error) {
       this.dismiss();
       throw error;
@@ -72,8 +72,10 @@ export class Showcase {
     }
   }
 
-  find(page: CdpPage): Exhibit | undefined {
-    return this.#exhibits.get(page);
+  async responds(ms: number): Promise<boolean> {
+    const client = this.#client;
+    client?.ping();
+    return client !== undefined && (await within(ms, once(client, 'pong').catch(ignore))) !== undefined;
   }
 
   indexOf(page: CdpPage): number {

@@ -70,7 +70,6 @@ export async function startChromium(flags = []) {
       await vi.waitUntil(() => isLoaded().catch(() => false), PATIENT);
       return tab;
     },
-    quit,
     async stop() {
       await quit();
       place.remove();
