@@ -57,6 +57,8 @@ test('in confirmOrigins, nothing acts without approval', async () => {
   expect((await dsb.attempt('get_title', { expect: { js: "rec('hit')" } })).data.expectResult.error).toContain(
     'approval',
   );
+  const job = await dsb.call('dsb_evaluate', { body: "rec('hit')", asJob: true }, approving);
+  expect((await dsb.finish(job)).data.results[0].msg).toContain('send the action by itself');
   await dsb.call('dsb_click', { index: 0 }, approving);
   await expect.poll(() => bank.values('hit')).toEqual([true]);
   expect(asked).toHaveLength(2);

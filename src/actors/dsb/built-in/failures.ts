@@ -44,6 +44,7 @@ const WORDS: [RegExp, string][] = [
   [/Use click, or a check step/g, 'Click it'],
   [/an upload step/g, 'upload_file'],
   [/Answer it with browser_dialog/g, 'The next command answers it. If dialogs keep coming, close the tab'],
+  [/there is no one to ask/g, 'there is no one to ask (a job never can: send the action by itself)'],
   [/browser_navigate/g, 'go_to_url'],
   [/browser_open/g, 'new_tab'],
   [/browser_status/g, 'dsb_health'],

@@ -53,7 +53,9 @@ export class Jobs {
     const [cancel, kill] = [new AbortController(), new AbortController()];
     if (!batch.async) return runBatch(task, batch, caller, cancel.signal, whole);
     const startedAt = Date.now();
-    const ended = runBatch(task, batch, { ...caller, signal: kill.signal }, cancel.signal, whole)
+    // A host can put a question to the person only during a call, and the job outlives the one that submitted it.
+    const unattended = { signal: kill.signal, workspace: caller.workspace, readOnly: caller.readOnly };
+    const ended = runBatch(task, batch, unattended, cancel.signal, whole)
       .catch((error: unknown) => toFailure(error))
       .then((reply) => {
         job.result = { reply, finishedAt: Date.now() };
