@@ -1,4 +1,5 @@
 // Credentials that a page sends or receives are kept out of what a model reads. They are known by name or by shape.
+import { LIMITS } from '../core/limits.ts';
 import { clip } from '../core/text.ts';
 
 const HIDDEN = '[hidden]';
@@ -10,10 +11,10 @@ const CREDENTIAL =
 const CURSOR = /(page|next|continuation|sync|cursor)_?token$/;
 const PARAMETER = /(^|[?&#;])([^=&#?;\s]{1,100})=([^&#\s]+)/g;
 const JSON_MEMBER = /("((?:[^"\\\n]|\\.){1,100})"\s*:\s*)("(?:[^"\\]|\\.)*"?|-?\d[\d.]*|\[\s*"(?:[^"\\]|\\.)*"\s*\])/g;
-const FORM_PART = /(; name="([^"\r\n]{1,100})"[^\n]*\n(?:[^\r\n][^\n]*\n){0,5}\r?\n)[^\r\n]*/g;
+const FORM_PART = /(; name="([^"\r\n]{1,100})"[^\n]{0,300}\n(?:[^\r\n][^\n]{0,300}\n){0,5}\r?\n)[^\r\n]*/g;
 const XML_ELEMENT = /(<([\w:.-]{1,100})(?:\s[^<>]{0,300})?>)[^<]+(?=<\/\2>)/g;
 const HTML_FIELD = /<(?:input|meta)\s[^<>]{0,5000}>/gi;
-const SIGNED_TOKEN = /\beyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*|(?<=\bBearer )[\w.~+/=-]{16,}/g;
+const SIGNED_TOKEN = /(?<![\w-])eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*|(?<=\bBearer )[\w.~+/=-]{16,}/g;
 const USER_INFO = /(\b(?:https?|wss?):\/\/)[^\s/?#@"'<>]{1,500}@/gi;
 
 function namesCredential(name: string): boolean {
@@ -26,13 +27,13 @@ function namesCredential(name: string): boolean {
   return CREDENTIAL.test(words) && !CURSOR.test(words);
 }
 
-function maskParameters(text: string): string {
+function maskParameters(text: string, depth = 0): string {
   return text.replace(PARAMETER, (all, before: string, name: string, value: string) => {
     // `code` and `key` are everyday names too. A credential is long.
     if (namesCredential(name) || (/^(code|key|ticket)$/.test(name) && value.length >= 16))
       return `${before}${name}=${HIDDEN}`;
-    const nested = value.indexOf('?');
-    return nested < 0 ? all : `${before}${name}=${value.slice(0, nested)}${maskParameters(value.slice(nested, 2000))}`;
+    // A value may be an address with parameters of its own.
+    return depth < 3 ? `${before}${name}=${value.replace(/\?.*/, (query) => maskParameters(query, depth + 1))}` : all;
   });
 }
 
@@ -41,7 +42,10 @@ const maskShapes = (text: string): string => text.replace(SIGNED_TOKEN, HIDDEN).
 /** A form that is sent with GET puts its password in the address, and a login's redirect puts its token there. */
 export function displayUrl(url: string): string {
   if (url.startsWith('data:')) return clip(url, 60);
-  const masked = /[=@]|eyJ/.test(url) ? maskShapes(url.replace(/[?#;].*/s, maskParameters)) : url;
+  const start = url.slice(0, LIMITS.urlChars);
+  const masked = /[=@]|eyJ/.test(start)
+    ? maskShapes(start.replace(/[?#;].*/s, (query) => maskParameters(query)))
+    : start;
   if (masked.length <= MAX_URL_CHARS) return masked;
   // Cut between two parameters, since half of a secret would no longer be recognised.
   return `${masked.slice(0, MAX_URL_CHARS).replace(/(?<=[?&#/])[^?&#/]*$/, '')}…`;
@@ -76,7 +80,7 @@ export function maskBody(body: string): string {
       // JSON is often sent as a string inside JSON.
       return value.includes('\\"') ? start + maskNested(value) : all;
     })
-    .replace(/\?[^\s"'<>]+/g, maskParameters)
+    .replace(/\?[^\s"'<>]+/g, (query) => maskParameters(query))
     .replace(FORM_PART, hideValue)
     .replace(XML_ELEMENT, hideValue)
     .replace(HTML_FIELD, maskField);

@@ -12,9 +12,11 @@ export class NetworkPolicy {
   readonly #servers = new Map<string, Address & { local: boolean; what: string }>();
   readonly #listeners = new Set<() => void>();
 
-  constructor(config: Pick<Config, 'allowedOrigins' | 'blockedOrigins'>) {
+  constructor(config: Pick<Config, 'allowedOrigins' | 'blockedOrigins' | 'launchArgs'>) {
     this.allowed = parseOrigins(config.allowedOrigins, 'allowedOrigins', 'exact');
     this.#blocked = parseOrigins(config.blockedOrigins, 'blockedOrigins', 'wide');
+    const port = /--remote-debugging-port=(\d+)/.exec(config.launchArgs.join(' '))?.[1];
+    if (port) this.forbid(`http://127.0.0.1:${port}`, "the browser's debugging port");
   }
 
   get hasLists(): boolean {

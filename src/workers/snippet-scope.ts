@@ -97,6 +97,8 @@ export function explain(error: unknown): string {
   if (!(error instanceof Error)) return typeof error === 'string' ? error : inspect(error, { maxStringLength: null });
   const line = new RegExp(`\\b${FILE_NAME}:(\\d+)`).exec(error.stack ?? '')?.[1];
   const denied = /ERR_ACCESS_DENIED|has been restricted/.test(`${Reflect.get(error, 'code')} ${error.message}`);
+  if (/dynamic import callback|^require is not defined/.test(error.message))
+    return 'A snippet cannot load modules. It has page, ref and console.';
   const message = denied
     ? 'A snippet cannot write files, read outside the workspace or start programs. Return the data, or use browser_screenshot.'
     : stripVTControlCharacters(error.message).trim();

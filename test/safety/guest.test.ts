@@ -34,6 +34,10 @@ test('a snippet types into its guest, reloads only that, and leaves its dialog o
   expect([await desktop.shell.run('composer.value'), site.hits('/')]).toEqual(['', ['GET', 'GET']]);
   await expect(run('await page.setViewportSize({ width: 99, height: 99 })')).rejects.toThrow(/belongs to DSH/);
   await expect(run(`await page.goto('${desktop.chromium.url}/json')`)).rejects.toThrow(/^BLOCKED.*debugging port/);
+  // Unless the shell says that it will answer, this element cancels every dialog at once.
+  await desktop.shell.run(
+    `document.querySelector('controlledframe').addEventListener('dialog', (event) => (window.kept = event).preventDefault())`,
+  );
   await expect(run(`await page.click('button')`)).rejects.toThrow(/^DIALOG_OPEN/);
   expect((await host.call('browser_dialog', { pageId, accept: true })).dialog.message).toBe('Really?');
   await host.call('browser_dialog', { pageId, accept: true });

@@ -1,6 +1,7 @@
 import { existsSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { startMcp } from '../support/dsh-mcp.ts';
 import { startSite } from '../support/site.ts';
 import { refIn, startTools } from '../support/tools.ts';
 
@@ -194,4 +195,16 @@ test('each session has a process of its own, which ends with it', async () => {
   expect(result[1]).toBeNull();
   await session.end();
   expect(isAlive(result[0])).toBe(false);
+});
+
+test('a process that is stuck in a loop does not outlive a killed host', async () => {
+  const mcp = await startMcp();
+  const { pageId } = (await mcp.call('browser_open', { url: site.url('/next') })).structuredContent;
+  const code = `await page.evaluate((pids) => rec('pids', pids), [process.ppid, process.pid]); for (;;);`;
+  mcp.call('browser_run_code', { pageId, code }).catch(() => {});
+  await expect.poll(() => site.values('pids'), { timeout: 20_000 }).toHaveLength(1);
+  const [[host, runner]] = site.values('pids');
+  process.kill(host, 'SIGKILL');
+  await expect.poll(() => isAlive(runner), { timeout: 15_000 }).toBe(false);
+  await mcp.stop();
 });

@@ -11,6 +11,7 @@ import { Gate } from './commands.ts';
 import type { Report, Runner } from './runner.ts';
 import type { PageView } from './view.ts';
 
+const USES_REFS = /(?<![\w.$-])ref\s*\(|\(ref\)/;
 const QUOTED_REF = /(?<=['"`])(?:f\d+)?e\d+(?=['"`])/g;
 /** How long a snippet's own listener has to answer a dialog. */
 const LISTENER_MS = 3000;
@@ -26,8 +27,7 @@ export interface SnippetResult {
 /** Hands the elements of the refs that the body names over to the page's own world, where Playwright can take them. */
 async function plantRefs(visit: Visit, body: string): Promise<PlantedRef[]> {
   const planted: PlantedRef[] = [];
-  const usesRefs = /(?<![\w.$-])ref\s*\(|\(ref\)/.test(body);
-  for (const ref of new Set(usesRefs ? body.match(QUOTED_REF) : [])) {
+  for (const ref of new Set(body.match(QUOTED_REF))) {
     const { frame, world } = await visit.locate({ ref });
     const { session } = world;
     const { node } = await session.send('DOM.describeNode', { objectId: await world.handle('resolve', { ref }) });
@@ -117,7 +117,7 @@ function failure(error: string, logs: string[], { page, refusal }: PageView): Br
   );
 }
 
-/** Resolves when the process is connected to the page and has shown that it is free. */
+/** Resolves when the process is connected to the page. */
 async function prepare(visit: Visit, runner: Runner, id: number, view: PageView): Promise<void> {
   const report = await ask(visit, runner, view, { type: 'prepare', view: id });
   if (report?.type === 'ready' && !report.error) return;
@@ -132,12 +132,13 @@ export async function runSnippet(visit: Visit, runner: Runner, body: string): Pr
   await visit.enter(undefined);
   await gate.approve();
   await page.habitat.embedder?.reveal('action', operation);
+  const warm = runner.isConnectedTo(page);
   const [id, view] = runner.viewOf(page);
   let report: Report | undefined;
   view.lend(gate);
   try {
-    await prepare(visit, runner, id, view);
-    const refs = await visit.answer(plantRefs(visit, body));
+    if (!warm) await prepare(visit, runner, id, view);
+    const refs = USES_REFS.test(body) ? await visit.answer(plantRefs(visit, body)) : [];
     visit.beginInput(undefined, `run ${body}`);
     // Playwright's own waits give up first, so that a missing element is a plain failure.
     const timeoutMs = Math.max(1, Math.round(operation.remainingMs() / 2));

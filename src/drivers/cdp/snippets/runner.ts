@@ -79,6 +79,10 @@ export class Runner {
     if (!this.fate) this.#child.send(message, ignore);
   }
 
+  isConnectedTo(page: CdpPage): boolean {
+    return [...this.#views.values()].some((view) => view.page === page);
+  }
+
   /** The number under which the process knows this page, and the view behind it. */
   viewOf(page: CdpPage): [id: number, view: PageView] {
     const known = [...this.#views].find(([, view]) => view.page === page);
