@@ -22,7 +22,7 @@ const MANAGERS = {
     refresh: [...APT, 'update'],
     // Chromium's sandbox, which it uses for every user but root, is only recommended.
     install: [...APT, 'install', '--yes', ...(root ? ['--no-install-recommends'] : [])],
-    packages: { browser: 'chromium', driver: 'chromium-driver', font: 'fonts-wqy-microhei', display: 'xvfb xauth' },
+    packages: { browser: 'chromium', driver: 'chromium-driver', font: 'fonts-wqy-microhei' },
   },
   dnf: {
     install: ['dnf', 'install', '--assumeyes', '--quiet'],
@@ -30,12 +30,11 @@ const MANAGERS = {
       browser: 'chromium',
       driver: 'chromedriver',
       font: 'wqy-microhei-fonts',
-      display: 'xorg-x11-server-Xvfb',
     },
   },
   apk: {
     install: ['apk', 'add', '--quiet'],
-    packages: { browser: 'chromium', driver: 'chromium-chromedriver', font: 'font-wqy-zenhei', display: 'xvfb' },
+    packages: { browser: 'chromium', driver: 'chromium-chromedriver', font: 'font-wqy-zenhei' },
   },
 };
 
@@ -91,7 +90,6 @@ const PRESENT = {
   font: () => process.platform !== 'linux' || output('fc-list', ':lang=zh') !== '',
   ...(process.argv.includes('--tests') && {
     driver: () => isOnPath('chromedriver'),
-    display: () => process.platform !== 'linux' || isOnPath('Xvfb'),
   }),
 };
 const missing = () => Object.keys(PRESENT).filter((need) => !PRESENT[need]());
