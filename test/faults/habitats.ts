@@ -65,6 +65,7 @@ async function attached(folder) {
       '--headless',
       '--no-first-run',
       '--password-store=basic',
+      '--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup',
       `--user-data-dir=${folder}/theirs`,
       ...WITH_PORT,
     ];

@@ -3,7 +3,8 @@ import { within } from '../../src/core/async.ts';
 import { BUTTONS } from './shop.ts';
 
 const UNSETTLED_MS = 60_000;
-const RECOVERY_STEPS = 12;
+/** Time-outs are not counted as steps, since a busy machine causes them too. */
+const RECOVERY = { steps: 12, ms: 90_000 };
 
 function verdictOf({ value, code, message }) {
   if (value) return value.outcome === 'done' ? 'done' : 'maybe';
@@ -57,20 +58,21 @@ export class Shopper {
   async recover() {
     const story = [];
     this.agent ??= await this.run.dsh.newAgent();
-    let next = !this.page ? 'open' : this.page.clicks > BUTTONS - 10 ? 'close' : 'snapshot';
-    while (story.length < RECOVERY_STEPS) {
+    const giveUpAt = performance.now() + RECOVERY.ms;
+    let next = 'snapshot';
+    let timeouts = 0;
+    for (let steps = 0; steps < RECOVERY.steps && performance.now() < giveUpAt; ) {
+      if (!this.page) next = 'open';
+      else if (this.page.clicks > BUTTONS - 10) next = 'close';
       const { value, code, message } = await this[next]();
       story.push(`${next}: ${message ?? 'ok'}`);
-      if (value && next === 'click') {
-        this.page.hasWorked = true;
-        return;
-      }
-      if (!this.page || code === 'PAGE_CLOSED' || code === 'PAGE_NOT_FOUND') next = 'open';
+      if (value && next === 'click') return;
+      if (!value && !/TIMEOUT|REQUEST_PENDING/.test(message)) steps++;
+      timeouts = code === 'TIMEOUT' && /Try again, or close it/.test(message) ? timeouts + 1 : 0;
+      if (code === 'PAGE_CLOSED' || code === 'PAGE_NOT_FOUND') next = 'open';
       else if (value) next = next === 'snapshot' || next === 'open' ? 'click' : 'snapshot';
       else if (code === 'PAGE_CRASHED' || code === 'NOT_FOUND') next = 'load';
-      // A page that has never worked has not been struck: it is only slow.
-      else if (code === 'TIMEOUT' && /close it/.test(message) && this.page.hasWorked) next = 'close';
-      else next = 'snapshot';
+      else next = timeouts > 1 ? 'close' : 'snapshot';
     }
     this.run.problems.deadEnds.push(`after ${this.fault}: ${[...new Set(story)].slice(0, 5).join(' | ')}`);
     this.page = undefined;
