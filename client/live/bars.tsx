@@ -17,10 +17,13 @@ export const STATE_TONES: Record<PageView['state'], Tone> = {
   detached: 'plain',
 };
 
+/** A page that the agent has asked for help with is `human` already, but takes no input until the person agrees. */
+export const isDriving = ({ state, request }: PageView): boolean => state === 'human' && request?.accepted !== false;
+
 export function AddressBar({ page, go }: { page: PageView; go(to: Destination): void }) {
   const t = useText();
   const [draft, setDraft] = useState<string>();
-  const locked = page.state !== 'human' || !page.viewable;
+  const locked = !isDriving(page) || !page.viewable;
   return (
     <form
       className="dba-address"
@@ -52,7 +55,7 @@ export function ControlBar({ page, control }: { page: PageView; control(action: 
   const t = useText();
   const { state, request } = page;
   const asked = request?.accepted === false;
-  const driving = state === 'human' && !asked;
+  const driving = isDriving(page);
   return (
     <div className="dba-control" data-tone={state === 'human' ? 'warning' : undefined}>
       <div className="dba-control-text">

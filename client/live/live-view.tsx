@@ -6,7 +6,7 @@ import { useText } from '../texts/index.ts';
 import { Problem } from '../ui/controls.tsx';
 import { hostOf } from '../ui/format.ts';
 import { messageOf } from '../ui/hooks.ts';
-import { AddressBar, type ControlAction, ControlBar } from './bars.tsx';
+import { AddressBar, type ControlAction, ControlBar, isDriving } from './bars.tsx';
 import { GestureQueue } from './gesture-queue.ts';
 import { ChoiceList, PageDialog } from './prompts.tsx';
 import { Stage } from './stage.tsx';
@@ -27,7 +27,7 @@ export function LiveView({ sessionId, page, watching, refresh, onControl }: Live
   const [problem, setProblem] = useState<string>();
   const [choices, setChoices] = useState<Choice[]>();
   const [fileAsked, setFileAsked] = useState(false);
-  const driving = page.state === 'human';
+  const driving = isDriving(page);
 
   const queue = useMemo(
     () =>

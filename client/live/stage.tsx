@@ -3,6 +3,7 @@ import type { PageView } from '../../src/actors/panel/view.ts';
 import type { Gesture } from '../../src/drivers/cdp/live/gestures.ts';
 import { useText } from '../texts/index.ts';
 import { repeat } from '../ui/hooks.ts';
+import { isDriving } from './bars.tsx';
 import { capture } from './capture.ts';
 import { readFrames } from './frames.ts';
 import { Painter } from './painter.ts';
@@ -28,9 +29,9 @@ export function Stage({ sessionId, page, watching, covered, send, leave, childre
   const keys = useRef<HTMLTextAreaElement>(null);
   const [viewport, setViewport] = useState<typeof USUAL_VIEWPORT>();
   const { pageId, mark, viewable, state } = page;
-  const driving = state === 'human' && viewable;
+  const driving = isDriving(page) && viewable;
   const streaming = watching && viewable && state !== 'detached';
-  const typing = driving && !covered && page.request?.accepted !== false;
+  const typing = driving && !covered;
 
   useEffect(() => {
     if (!streaming || !picture.current) return;
@@ -74,7 +75,7 @@ export function Stage({ sessionId, page, watching, covered, send, leave, childre
         {driving && (
           <textarea ref={keys} aria-label={t('view.keys')} autoComplete="off" autoCapitalize="off" spellCheck={false} />
         )}
-        {mark && viewport && !driving && (
+        {mark && viewport && state !== 'human' && (
           <span
             key={mark.at}
             className="dba-mark"

@@ -6,8 +6,17 @@ export type Tone = 'plain' | 'info' | 'good' | 'warning' | 'danger';
 
 type ButtonProps = ButtonHTMLAttributes<HTMLButtonElement>;
 
-export function Button({ primary, ...props }: ButtonProps & { primary?: boolean }) {
-  return <button type="button" className="dba-button" data-primary={primary || undefined} {...props} />;
+/** A double click counts once: its second half would find "Hand back" where "Take over" was. */
+export function Button({ primary, onClick, ...props }: ButtonProps & { primary?: boolean }) {
+  return (
+    <button
+      type="button"
+      className="dba-button"
+      data-primary={primary || undefined}
+      onClick={(event) => event.detail < 2 && onClick?.(event)}
+      {...props}
+    />
+  );
 }
 
 export function IconButton({ icon, label, ...props }: ButtonProps & { icon: IconName; label: string }) {

@@ -70,6 +70,7 @@ test('a person watches the agent, logs in for it through the view, and it finish
   await expect.poll(red, SLOW).toBeGreaterThan(230);
   await page.locator('.dba-panel').getByText(REASON).waitFor();
 
+  await page.mouse.move(...(await watching.place(LOGIN_POINTS.name)));
   await button('Take over').click();
   const large = page.locator('.dba-large');
   const hands = handsOn(large);
