@@ -5,6 +5,7 @@ import { mountScreenshotView } from './screenshot-view.tsx';
 import { mountSettings } from './settings/card.tsx';
 import base from './styles/base.css';
 import details from './styles/details.css';
+import live from './styles/live.css';
 import panel from './styles/panel.css';
 import settings from './styles/settings.css';
 import { en } from './texts/en.ts';
@@ -17,7 +18,7 @@ function mountTextsAndStyles(ctx: ClientContext): void {
   ctx.effect(() => ctx.locale.register(NAMESPACE, { en, zh }));
   ctx.effect(() => {
     const style = document.head.appendChild(document.createElement('style'));
-    style.textContent = [base, panel, details, settings].join('\n');
+    style.textContent = [base, live, panel, details, settings].join('\n');
     return () => style.remove();
   });
 }

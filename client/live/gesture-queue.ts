@@ -1,8 +1,10 @@
+import { within } from '../../src/core/async.ts';
 import type { Gesture, GestureEffects } from '../../src/drivers/cdp/live/gestures.ts';
 import { post } from '../api.ts';
 import type { PageAddress } from './frames.ts';
 
 const MAX_BATCH = 200;
+const FLUSH_PATIENCE_MS = 5000;
 
 interface Listener {
   onEffects(effects: GestureEffects): void;
@@ -34,9 +36,9 @@ export class GestureQueue {
     this.#sending ??= this.#sendAll();
   }
 
-  /** Resolves once the page has had everything pushed so far. */
+  /** Resolves once the page has had everything pushed so far, or seems to be stuck. */
   async flushed(): Promise<void> {
-    await this.#sending;
+    if (this.#sending) await within(FLUSH_PATIENCE_MS, this.#sending);
   }
 
   async #sendAll(): Promise<void> {

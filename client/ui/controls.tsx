@@ -1,4 +1,4 @@
-import { type ButtonHTMLAttributes, type KeyboardEvent, type ReactNode, useEffect, useState } from 'react';
+import { type ButtonHTMLAttributes, type KeyboardEvent, type ReactNode, useEffect, useRef, useState } from 'react';
 import { useText } from '../texts/index.ts';
 import { Icon, type IconName } from './icons.tsx';
 
@@ -80,6 +80,13 @@ interface TabsProps<Id extends string> {
 
 /** One stop for Tab; the arrow keys move within. */
 export function Tabs<Id extends string>({ label, className, tabs, selected, onSelect }: TabsProps<Id>) {
+  const list = useRef<HTMLDivElement>(null);
+  useEffect(() => {
+    // Not scrollIntoView, which would also scroll a column that DSH has collapsed.
+    const tab = list.current?.querySelector<HTMLElement>('[aria-selected=true]');
+    if (tab) list.current?.scrollTo({ left: tab.offsetLeft - tab.offsetWidth });
+  }, [selected]);
+
   function move(event: KeyboardEvent<HTMLElement>): void {
     const at = tabs.findIndex(({ id }) => id === selected);
     const to = { ArrowLeft: at - 1, ArrowRight: at + 1, Home: 0, End: -1 }[event.key];
@@ -92,7 +99,7 @@ export function Tabs<Id extends string>({ label, className, tabs, selected, onSe
   }
 
   return (
-    <div className={className} role="tablist" aria-label={label} onKeyDown={move}>
+    <div ref={list} className={className} role="tablist" aria-label={label} onKeyDown={move}>
       {tabs.map(({ id, title, content }) => (
         <button
           key={id}

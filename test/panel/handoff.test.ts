@@ -185,6 +185,16 @@ describe('browser_handoff', () => {
     expect((await ended).code).toBe('PAGE_CLOSED');
   });
 
+  test('ends when the page crashes, and the agent can load it again', async () => {
+    const { ended } = await ask();
+    agent.session
+      .page(pageId)
+      .driver.session.send('Page.crash')
+      .catch(() => {});
+    expect((await ended).code).toBe('PAGE_CRASHED');
+    await agent.call('browser_navigate', { pageId, url: site.url() });
+  });
+
   test('says at once that nobody can be reached, when the last window has gone', async () => {
     await host.post('attention', { windowId: 'one', leaving: true });
     await expect(agent.call('browser_handoff', { pageId, reason: 'Sign in' })).rejects.toThrow(
