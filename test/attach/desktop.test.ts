@@ -110,6 +110,20 @@ test('a screenshot brings a hidden tab forward, and is refused when nothing can 
   await expect(host.call('browser_screenshot', { pageId })).rejects.toThrow(/^NOT_ACTIONABLE: .*not the one on screen/);
 });
 
+test('screenshots of two tabs at once both succeed', async () => {
+  const pageIds = [await open(), await open()];
+  const shots = await Promise.all([...pageIds, ...pageIds].map((pageId) => host.call('browser_screenshot', { pageId })));
+  expect(shots.map(({ path }) => readFileSync(path).readUInt32BE(16))).toEqual([400, 400, 400, 400]);
+});
+
+test('a cancelled open leaves no tab behind', async () => {
+  const cancel = new AbortController();
+  desktop.drops = (path) => path.endsWith('/result') && cancel.abort();
+  const opening = host.call('browser_open', { url: site.url('/form') }, { signal: cancel.signal });
+  await expect(opening).rejects.toThrow(/^CANCELLED: .*may have been requested/);
+  await expect.poll(() => inShell(`shell.sidebarRight.tabsIn('main')`), PATIENT).toEqual([]);
+});
+
 test('a background session clicks and fills unseen, and sends no key that could stray', async () => {
   const pageId = await open();
   await inShell(`shell.uiWorkspace.openSession('other'), shell.chat.focus()`);
