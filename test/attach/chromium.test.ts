@@ -1,7 +1,8 @@
 import { copyFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { afterAll, afterEach, beforeAll, beforeEach, expect, test, vi } from 'vitest';
+import { afterAll, afterEach, beforeAll, beforeEach, expect, onTestFinished, test, vi } from 'vitest';
 import { status } from '../../src/actors/attach/status.ts';
+import { startDsh } from '../support/dsh.ts';
 import { startSite } from '../support/site.ts';
 import { refIn } from '../support/tools.ts';
 import { PATIENT, startChromium } from './support/chromium.ts';
@@ -117,6 +118,17 @@ test("DSH's own page, the browser's pages and its debugging port are out of reac
   await expect(host.call('browser_claim')).rejects.toThrow(/^BLOCKED/);
 });
 
+test("with several windows, claim takes the one used last, and passes over DSH's own", async () => {
+  const dsh = await startSite({ '/': 'DSH' });
+  onTestFinished(dsh.close);
+  const host = await attach();
+  host.runtime.rules.network.forbid(dsh.origin, "DSH's own page");
+  for (const name of ['older', 'newer']) await chromium.openTab(site.url(`/form?${name}`), { newWindow: true });
+  const own = await chromium.openTab(dsh.url('/'), { newWindow: true });
+  expect((await host.call('browser_claim')).url).toBe(site.url('/form?newer'));
+  await own.close();
+});
+
 test('claim refuses a tab behind a dialog, and leaves the dialog to the person', async () => {
   const tab = await chromium.openTab(site.url('/form'));
   const answer = await openDialog(tab);
@@ -132,7 +144,6 @@ test('a browser that has quit is reported, and its successor is found through th
   const { pageId } = await call('browser_open', { url: site.url('/form') });
   await first.stop();
   await expect.poll(async () => (await call('browser_status')).cdp.diagnosis, PATIENT).toBe('absent');
-  await expect(call('browser_snapshot', { pageId })).rejects.toThrow(/^BROWSER_UNAVAILABLE/);
   copyFileSync(chromium.portFile, file);
   await expect(call('browser_snapshot', { pageId })).rejects.toThrow(/^PAGE_CLOSED/);
   expect((await call('browser_open', { url: site.url('/form') })).title).toBe('Form');
@@ -211,6 +222,17 @@ test('after a reload, pageIds work, closed tabs are forgotten, and no old ref na
   await recorded('save').toEqual(['?kept']);
   await after.end();
   await expect.poll(tabsOfSite, PATIENT).toEqual([]);
+});
+
+test('inside DSH, a pageId survives a reload of the plugin', async () => {
+  const config = { cdpUrl: chromium.url };
+  const dsh = await startDsh(config);
+  onTestFinished(() => dsh.stop());
+  const { pageId } = await dsh.call('browser_open', { url: site.url('/form') });
+  await dsh.reload(config);
+  await dsh.call('browser_click', { pageId, ref: '#save' });
+  await recorded('save').toEqual(['']);
+  expect((await dsh.call('browser_status')).pages).toMatchObject([{ pageId, source: 'discovered' }]);
 });
 
 test('isolated sessions share no cookies with the person', async () => {

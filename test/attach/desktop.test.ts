@@ -64,6 +64,16 @@ test('a page that cannot load leaves no tab behind', async () => {
   expect(await inShell(`shell.sidebarRight.tabsIn('main')`)).toEqual([]);
 });
 
+test("the origin lists cover a new tab's first load", async () => {
+  site.pages['/mixed'] = `<title>Mixed</title><script src="{{other}}/script"></script>`;
+  site.pages['/hop'] = ({ send }) => send('', 302, { location: `${site.other}/form` });
+  await loadHost({ allowedOrigins: [site.origin] });
+  expect(await host.call('browser_open', { url: site.url('/mixed') })).toMatchObject({ title: 'Mixed', status: 200 });
+  await expect(open('/hop')).rejects.toThrow(/^BLOCKED/);
+  expect([site.hits('/script'), site.hits('/form')]).toEqual([[], []]);
+  expect(await inShell(`shell.sidebarRight.tabsIn('main')`)).toHaveLength(1);
+});
+
 test('tabs that were open before we attached are claimed, and twins are told apart', async () => {
   for (const label of ['first', 'second']) await (await desktop.openTab(site.url('/form'))).run(`label = '${label}'`);
   const second = await host.call('browser_claim');
@@ -112,7 +122,9 @@ test('a screenshot brings a hidden tab forward, and is refused when nothing can 
 
 test('screenshots of two tabs at once both succeed', async () => {
   const pageIds = [await open(), await open()];
-  const shots = await Promise.all([...pageIds, ...pageIds].map((pageId) => host.call('browser_screenshot', { pageId })));
+  const shots = await Promise.all(
+    [...pageIds, ...pageIds].map((pageId) => host.call('browser_screenshot', { pageId })),
+  );
   expect(shots.map(({ path }) => readFileSync(path).readUInt32BE(16))).toEqual([400, 400, 400, 400]);
 });
 

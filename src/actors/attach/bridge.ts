@@ -41,7 +41,7 @@ interface Request {
 }
 
 /** The bridge chart, wired to the polls of DSH's page. */
-export class Bridge implements DesktopWindow {
+class Bridge implements DesktopWindow {
   readonly seats = new Map<string, Seat>();
   readonly turn: DesktopWindow['turn'];
   readonly #runtime: Runtime;

@@ -4,7 +4,7 @@ import type { Operation } from '../../core/operation.ts';
 import type { PageRules } from '../../policy/page-rules.ts';
 import { type CdpConnection, type CdpSession, ProtocolError } from '../cdp/connection.ts';
 import { guardBrowser } from '../cdp/network-guard.ts';
-import type { CdpPage } from '../cdp/page.ts';
+import type { CdpPage, Habitat } from '../cdp/page.ts';
 import { Tabs } from '../cdp/tabs.ts';
 import type { BrowserConnection, Owner, PageDriver, PageSetting, Tab } from '../contract.ts';
 import { activeTab } from './active-tab.ts';
@@ -25,6 +25,8 @@ export interface Loan {
   window?: DesktopWindow;
   /** It serves one session and no person, so settings may cover all of it. */
   exclusive?: boolean;
+  /** Set when it is known to have no window. */
+  viewport?: Habitat['viewport'];
   /** Runs once the connection has ended. */
   giveBack?(): Promise<void>;
 }
@@ -117,7 +119,7 @@ export class BorrowedBrowser implements BrowserConnection {
   async attach(targetId: string, setting: PageSetting): Promise<PageDriver> {
     this.#check(targetId);
     const embedder = this.sidebar?.embedderOf(targetId, setting.owner);
-    const habitat = { ours: false, remote: this.#loan.remote, embedder };
+    const habitat = { ours: false, remote: this.#loan.remote, viewport: this.#loan.viewport, embedder };
     const page = await this.#tabs.attach(targetId, setting, habitat, this.#newcomers.takeHeld(targetId));
     if (!embedder) keepPainting(page).catch(ignore);
     const target = this.#targets.get(targetId);
@@ -139,7 +141,7 @@ export class BorrowedBrowser implements BrowserConnection {
   #check(targetId: string): void {
     const target = this.#targets.get(targetId);
     if (!target) throw new BrowserError('PAGE_CLOSED', 'The tab no longer exists.');
-    checkTab(target, this.#rules.network);
+    if (!this.#guests?.isInLobby(target)) checkTab(target, this.#rules.network);
   }
 
   /** In the background: selecting it would take the focus from the person's tab, and dismiss its dialog. */

@@ -11,7 +11,7 @@ const PEEK_MS = 1000;
 const RETRY_MS = 100;
 const FIRST_ADDRESS = /^about:blank#(.+)$/;
 
-export const sameSeat = (a: Seat, b: Seat): boolean =>
+const sameSeat = (a: Seat, b: Seat): boolean =>
   a.sessionId === b.sessionId && a.tabId === b.tabId && a.lease === b.lease;
 
 export class Seats {

@@ -8,6 +8,7 @@ import type { CdpConnection } from '../cdp/connection.ts';
 import type { Embedder } from '../cdp/page.ts';
 import type { Owner, Tab } from '../contract.ts';
 import { Guest } from './guest.ts';
+import { withLobby } from './lobby.ts';
 import { Seats } from './seats.ts';
 import type { DesktopWindow, Seat } from './sidebar-protocol.ts';
 import { checkTab, isTab, peek, type TargetInfo } from './targets.ts';
@@ -23,6 +24,7 @@ export class Sidebar {
   readonly #rules: PageRules;
   readonly #targets: ReadonlyMap<string, TargetInfo>;
   readonly #seats: Seats;
+  readonly #lobbies = new Set<string>();
 
   constructor(
     connection: CdpConnection,
@@ -50,10 +52,26 @@ export class Sidebar {
     this.#seats.forget(targetId);
   }
 
-  async open({ sessionId }: Owner, url: string, operation: Operation): Promise<Tab> {
+  async open(owner: Owner, url: string, operation: Operation): Promise<Tab> {
     if (!url.startsWith('http'))
       throw new BrowserError('INVALID_INPUT', 'The sidebar opens only http and https pages.');
-    await this.#rules.confirm(`go to ${displayUrl(url)}`, [url], operation);
+    if (!this.#rules.network.hasLists) {
+      await this.#rules.confirm(`go to ${displayUrl(url)}`, [url], operation);
+      return this.#openAt(owner, url, operation);
+    }
+    // DSH loads a new tab before we can attach to it. The origin lists must see every request, so the tab starts empty.
+    return withLobby(async (lobby) => {
+      this.#lobbies.add(lobby);
+      return { ...(await this.#openAt(owner, lobby, operation)), navigated: false };
+    });
+  }
+
+  /** Whether the tab still shows the empty page that it was opened with. */
+  isInLobby({ url }: TargetInfo): boolean {
+    return this.#lobbies.has(url);
+  }
+
+  async #openAt({ sessionId }: Owner, url: string, operation: Operation): Promise<Tab> {
     const asking = { sessionId, signal: operation.signal };
     const maySwitch = this.#rules.config.backgroundOpen;
     const close = (seat: Seat) => this.#window.ask('close', { seat, maySwitch }, { sessionId }).catch(ignore);
@@ -116,7 +134,7 @@ export class Sidebar {
       );
     const target = this.#targets.get(targetId);
     try {
-      if (target) checkTab(target, this.#rules.network);
+      if (target && !this.isInLobby(target)) checkTab(target, this.#rules.network);
     } catch (cause) {
       throw new BrowserError('BLOCKED', `${displayUrl(url)} led elsewhere. ${messageOf(cause)}`, { cause });
     }

@@ -11,6 +11,7 @@ import { BorrowedBrowser } from './borrowed-browser.ts';
 import { probe } from './endpoint.ts';
 import { below, isLoopback, parseEndpoint, requestJson, shownEndpoint } from './http.ts';
 
+const VIEWPORT = { width: 1280, height: 720 };
 const END_MS = 4000;
 /** A Grid ends a session that has sent no WebDriver command for five minutes, whatever passes over CDP. */
 const KEEP_ALIVE_MS = 60_000;
@@ -28,7 +29,7 @@ const newSessionReply = z.object({
 function wanted({ browser, headless, launchArgs, executablePath }: Config): JsonObject {
   if (browser === 'firefox')
     throw new BrowserError('UNSUPPORTED', 'Firefox cannot be driven over CDP. Set browser to chrome or edge.');
-  const args = [...(headless ? ['--headless', '--window-size=1280,860'] : []), ...launchArgs];
+  const args = [...(headless ? ['--headless'] : []), ...launchArgs];
   const [browserName, vendor] =
     browser === 'edge' ? ['MicrosoftEdge', 'ms:edgeOptions'] : ['chrome', 'goog:chromeOptions'];
   const options: JsonObject = executablePath ? { args, binary: executablePath } : { args };
@@ -87,7 +88,8 @@ export async function borrowFromWebDriver(
     const socketUrl = await socketOf(value.capabilities, service);
     // A Grid on loopback is usually a container, with files of its own.
     const remote = value.capabilities['se:cdp'] !== undefined || !isLoopback(service);
-    return await BorrowedBrowser.connect({ socketUrl, remote, giveBack, exclusive: true }, rules, signal);
+    const viewport = rules.config.headless ? VIEWPORT : undefined;
+    return await BorrowedBrowser.connect({ socketUrl, remote, giveBack, exclusive: true, viewport }, rules, signal);
   } catch (error) {
     await giveBack();
     throw error;

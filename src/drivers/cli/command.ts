@@ -12,7 +12,7 @@ const SCRIPT = /\.[cm]?js$/i;
 export type CliCommand = { node: string; entry: string };
 
 /** The script that an npm, pnpm or Yarn `.cmd` shim runs, relative to the shim's folder. */
-export function shimTarget(shim: string): string | undefined {
+function shimTarget(shim: string): string | undefined {
   return /"%(?:dp0%|~dp0)\\?([^"\r\n]+\.[cm]?js)"/i.exec(shim)?.[1]?.replaceAll('\\', '/');
 }
 
