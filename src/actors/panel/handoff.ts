@@ -4,7 +4,7 @@ import { abortable, ignore, within } from '../../core/async.ts';
 import { BrowserError } from '../../core/errors.ts';
 import type { Operation } from '../../core/operation.ts';
 import type { Receipt } from '../../core/receipt.ts';
-import { CdpPage } from '../../drivers/cdp/page.ts';
+import { CdpPage, requireCdp } from '../../drivers/cdp/page.ts';
 import type { PageDriver } from '../../drivers/contract.ts';
 import type { Page } from '../page.ts';
 import { explainVerdict } from '../verdicts.ts';
@@ -95,12 +95,12 @@ export async function handOff(
   reason: string,
   operation: Operation,
 ): Promise<Omit<Receipt, 'pageId'>> {
-  const tab = driver instanceof CdpPage ? driver : undefined;
-  const before = { url: driver.url, documents: tab?.loader.documents };
-  if (operation.caller.requestHandoff) tab?.session.send('Page.bringToFront').catch(ignore);
+  const tab = requireCdp(driver, 'browser_handoff');
+  const before = { url: tab.url, documents: tab.loader.documents };
+  if (operation.caller.requestHandoff) tab.session.send('Page.bringToFront').catch(ignore);
   await waitForPerson(page, reason, operation);
-  await tab?.visit(operation).until(() => !tab.loader.pending && tab.loader.parsed, ARRIVAL_MS);
-  const receipt = await driver.perform([], operation);
-  const navigated = receipt.url !== before.url || tab?.loader.documents !== before.documents;
+  await tab.visit(operation).until(() => !tab.loader.pending && tab.loader.parsed, ARRIVAL_MS);
+  const receipt = await tab.perform([], operation);
+  const navigated = receipt.url !== before.url || tab.loader.documents !== before.documents;
   return { ...receipt, navigated: navigated || undefined };
 }
