@@ -1,4 +1,5 @@
 // Builds dist/: the Node bundles (dependencies stay external), the scripts that run inside pages, and the half that runs in DSH's page.
+// Its npm script is `bundle`: with one called `build`, npm installs every dev dependency for an install from git.
 import { copyFileSync, readdirSync, rmSync } from 'node:fs';
 import { basename } from 'node:path';
 import { build } from 'esbuild';
