@@ -1,5 +1,8 @@
 // Type aliases, not interfaces, so that each is assignable to JSON.
 
+/** Ends the message of a failure that came only after the action had been done. */
+export const CARRIED_OUT = 'The action was carried out, and must not be repeated.';
+
 export type RequestSummary = {
   method: string;
   url: string;

@@ -100,6 +100,8 @@ export interface PageDriver {
   screenshot(capture: Capture, operation: Operation): Promise<Buffer>;
   /** Oldest first, at `level` or worse. */
   consoleMessages(level: ConsoleLevel, operation: Operation): Promise<string[]>;
+  /** Brings `title` up to date, if the page answers at once. */
+  refreshTitle?(): Promise<void>;
   takeNews(): News;
   /** Whether closing the page now would lose unsent input, an open write or a download. */
   holdsWork(): Promise<boolean>;

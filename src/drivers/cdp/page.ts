@@ -26,11 +26,16 @@ import { screenshot } from './screenshot.ts';
 import { Visit } from './visit.ts';
 
 const MAX_NOTES = 10;
+const TITLE_WAIT_MS = 200;
+/** Generous, since silence is taken for "no", and the page is then closed. */
+const UNSENT_INPUT_WAIT_MS = 15_000;
 
 /** The application window that a guest page, such as a Desktop sidebar tab, is embedded in. */
 export interface Embedder {
-  /** Brings the tab forward. For an action this is a courtesy; for a screenshot it throws when no frame can come. */
+  /** Brings the tab forward, as a courtesy. */
   reveal(purpose: 'action' | 'screenshot', operation: Operation): Promise<void>;
+  /** Runs `capture` while no other page can come forward, and throws at once when no frame can come. */
+  whileShown<T>(operation: Operation, capture: () => Promise<T>): Promise<T>;
   /** Keys go to whatever has focus in the window. Runs `type` only while that is this page, and refuses otherwise. */
   withKeyboard(operation: Operation, type: () => Promise<void>): Promise<void>;
   /** A mouse press takes the window's focus. Runs `press` while nothing else needs that, and gives it back. */
@@ -69,6 +74,8 @@ export class CdpPage implements PageDriver {
   chooser: { session: CdpSession; backendNodeId: number | undefined; multiple: boolean } | undefined;
   /** Where the agent last acted, in the viewport. */
   lastPoint: { x: number; y: number; at: number } | undefined;
+  /** The element that the agent last sent input to. */
+  lastInput: { label: string | undefined; at: number } | undefined;
   /** The latest caller, whose workspace takes the downloads. */
   place: Pick<Caller, 'workspace' | 'readOnly'>;
   viewport: Habitat['viewport'];
@@ -158,6 +165,12 @@ export class CdpPage implements PageDriver {
     this.#title = url.includes(title.split('?')[0] ?? '') ? '' : title;
   }
 
+  /** The browser announces no change of title, but every reply of the agent carries it. */
+  async refreshTitle(): Promise<void> {
+    const { world } = this.frames.main;
+    if (world?.unanswered === 0 && !this.dialog) await within(TITLE_WAIT_MS, world.call('sawPointer').catch(ignore));
+  }
+
   /** Adds a note to the next result. */
   tell(note?: string): void {
     if (note && this.#notes.length < MAX_NOTES && !this.#notes.includes(note)) this.#notes.push(note);
@@ -208,7 +221,7 @@ export class CdpPage implements PageDriver {
   async holdsWork(): Promise<boolean> {
     if (this.dialog || this.effects.hasOpenWrite || this.downloads.unfinished.length > 0) return true;
     const answers = this.frames.all.map(
-      ({ world }) => world && within(1000, world.call('holdsUnsentInput').catch(ignore)),
+      ({ world }) => world && within(UNSENT_INPUT_WAIT_MS, world.call('holdsUnsentInput').catch(ignore)),
     );
     return (await Promise.all(answers)).includes(true);
   }

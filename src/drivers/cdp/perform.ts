@@ -1,7 +1,7 @@
 // Runs steps in order, and writes the receipt.
 import { ignore } from '../../core/async.ts';
 import { BrowserError } from '../../core/errors.ts';
-import type { Receipt } from '../../core/receipt.ts';
+import { CARRIED_OUT, type Receipt } from '../../core/receipt.ts';
 import { excerpt, offsetOfLine } from '../../core/snapshot-lines.ts';
 import type { Step } from '../../core/steps.ts';
 import { type Settled, Settling } from './settling.ts';
@@ -122,7 +122,7 @@ export async function perform(visit: Visit, steps: (Step | CustomStep)[]): Promi
   if (page.chooser) page.tell('A file chooser opened. To give it files, use an upload step on the same element.');
   page.chooser = undefined;
 
-  operation.progress = ran.length > 0 ? `The action was carried out, and must not be repeated.` : '';
+  operation.progress = ran.length > 0 ? CARRIED_OUT : '';
   const changes = await changesOf(visit, visit.sent !== undefined && !pending).catch((error: unknown) => {
     if (!(error instanceof BrowserError) || ran.length === 0 || operation.signal.aborted) throw error;
     if (!page.dialog) page.tell(`The page could not be read afterwards. ${error.detail}`);

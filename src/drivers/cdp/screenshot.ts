@@ -44,10 +44,13 @@ async function areaOf(
   return { clip: { x: box.x, y: box.y, ...size, scale: 1 }, captureBeyondViewport: !fits };
 }
 
-export async function screenshot(visit: Visit, capture: Capture): Promise<Buffer> {
-  const { session, habitat } = visit.page;
+export function screenshot(visit: Visit, capture: Capture): Promise<Buffer> {
+  return visit.page.habitat.embedder?.whileShown(visit.operation, () => take(visit, capture)) ?? take(visit, capture);
+}
+
+async function take(visit: Visit, capture: Capture): Promise<Buffer> {
+  const { session } = visit.page;
   const { format } = capture;
-  await habitat.embedder?.reveal('screenshot', visit.operation);
   const { data } = await visit.read(async () => {
     if (format === 'pdf') return session.send('Page.printToPDF', { printBackground: true });
     const quality = format === 'jpeg' ? 80 : undefined;

@@ -158,6 +158,7 @@ export class Visit {
     const key = action && createHash('sha1').update(action).digest('base64url').slice(0, 12);
     this.operation.beginInput(key);
     this.sent = { label };
+    this.page.lastInput = { label, at: Date.now() };
     this.page.chooser = undefined;
     this.page.effects.begin(key);
   }

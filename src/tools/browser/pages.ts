@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { ignore } from '../../core/async.ts';
 import { BrowserError } from '../../core/errors.ts';
+import { CARRIED_OUT } from '../../core/receipt.ts';
 import { parseUrl } from '../../core/urls.ts';
 import { defineTool } from '../tool.ts';
 import { pageId } from './common.ts';
@@ -26,7 +27,10 @@ export const openTool = defineTool({
       const notes = notice ? [notice, ...(receipt.notes ?? [])] : receipt.notes;
       return { ...receipt, navigated: true, notes, background: tab.background, flashed: tab.flashed };
     } catch (error) {
-      if (error instanceof BrowserError && (tab.navigated || KEEPS_PAGE.includes(error.code))) {
+      if (
+        error instanceof BrowserError &&
+        (tab.navigated || KEEPS_PAGE.includes(error.code) || error.detail.includes(CARRIED_OUT))
+      ) {
         throw error.reworded(`${error.detail} The page is ${page.pageId}.`);
       }
       await session.closePage(page.pageId, { ...caller, signal: new AbortController().signal }).catch(ignore);
