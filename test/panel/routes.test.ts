@@ -152,7 +152,7 @@ test('the timeline tells outcomes apart, takes in a late answer, and holds no ty
     { tool: 'browser_fill', steps: [{ target: expect.stringContaining('Note') }] },
     { outcome: 'answered', requests: [{ method: 'POST', status: 201 }] },
     { tool: 'browser_snapshot', requests: [] },
-    { outcome: 'outcome-unknown' },
+    { outcome: 'outcome-unknown', steps: [{ target: expect.stringContaining('Hang') }] },
   ]);
   expect(JSON.stringify(await entries())).not.toContain('diary');
 });

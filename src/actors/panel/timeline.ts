@@ -2,6 +2,7 @@ import { z } from 'zod';
 import type { ErrorCode } from '../../core/errors.ts';
 import type { RequestSummary } from '../../core/receipt.ts';
 import { clip } from '../../core/text.ts';
+import { CdpPage } from '../../drivers/cdp/page.ts';
 import { onePer } from '../lifetime.ts';
 import type { FinishedCall } from '../runtime.ts';
 import type { Session } from '../session.ts';
@@ -48,12 +49,25 @@ const receiptParts = z.object({
 
 const isOpen = ({ status, error }: RequestSummary): boolean => status === undefined && error === undefined;
 
+/** The calls that were queued behind an unknown outcome fail with its code, but the input was not theirs. */
+const attributed = new WeakSet<object>();
+
+/** A failure has no receipt, but the page knows where its input went. */
+function stepsOfFailure({ session, pageId, tool, startedAt }: FinishedCall): TimelineEntry['steps'] {
+  const driver = session.pages.find((page) => page.pageId === pageId)?.driver;
+  const input = driver instanceof CdpPage ? driver.lastInput : undefined;
+  if (!input?.label || input.at < startedAt || attributed.has(input)) return [];
+  attributed.add(input);
+  return [{ action: tool, target: clip(session.runtime.rules.secrets.redact(input.label), MAX_TEXT_CHARS) }];
+}
+
 /** A session's latest calls, oldest first. It holds no typed text and no snapshot. */
 class Timeline {
   readonly entries: TimelineEntry[] = [];
   #lastId = 0;
 
-  add({ tool, pageId, startedAt, durationMs, value = {}, error }: FinishedCall): void {
+  add(call: FinishedCall): void {
+    const { tool, pageId, startedAt, durationMs, value = {}, error } = call;
     const { outcome, navigated, url, steps, requests } = receiptParts.parse(value);
     const untold = requests.filter((request) => !(request.late && this.#answer(pageId, request)));
     const failed = error?.code === 'OUTCOME_UNKNOWN' ? 'outcome-unknown' : 'failed';
@@ -64,7 +78,7 @@ class Timeline {
       startedAt,
       durationMs,
       outcome: error ? failed : outcome === 'pending' ? 'pending' : 'done',
-      steps,
+      steps: failed === 'outcome-unknown' ? stepsOfFailure(call) : steps,
       url: navigated ? url : undefined,
       // Unanswered ones first, so that the cut never hides what a `pending` waits for.
       requests: outcome ? untold.sort((a, b) => Number(isOpen(b)) - Number(isOpen(a))).slice(0, MAX_REQUESTS) : [],

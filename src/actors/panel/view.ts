@@ -63,12 +63,6 @@ const requestView = ({ reason, accepted, expiresAt }: HelpRequest): PageView['re
   remainingMs: Math.max(0, expiresAt - Date.now()),
 });
 
-/** The browser does not announce titles, and any call into the page brings the current one back. */
-function refreshTitle(page: Page): void {
-  const world = page.driver instanceof CdpPage ? page.driver.frames.main.world : undefined;
-  if (world?.unanswered === 0 && (isDrivenByPerson(page) || !page.title)) world.call('sawPointer').catch(ignore);
-}
-
 function pageView(page: Page): PageView {
   const tab = viewableTab(page);
   const request = takeoversOf(page.session).requestFor(page);
@@ -89,7 +83,9 @@ function pageView(page: Page): PageView {
 /** A session that has not used the browser yet has no actor, and nothing to show. */
 export function sessionView(session: Session | undefined): SessionView {
   if (!session) return { pages: [], timeline: [] };
-  for (const page of session.pages) refreshTitle(page);
+  // For the next view. The agent's own calls keep the other titles current.
+  for (const page of session.pages)
+    if (isDrivenByPerson(page) || !page.title) page.driver?.refreshTitle?.().catch(ignore);
   const pages = session.runtime.rules.secrets.redactJson(session.pages.map(pageView));
   return { pages, timeline: timelineOf(session).entries };
 }
