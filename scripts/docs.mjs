@@ -4,6 +4,7 @@ import { importSource } from './import-source.mjs';
 
 const { ConfigSchema, INSTRUCTIONS, JAVA_CHECKOUT_KEYS, resolveConfig, selectTools, toJsonSchema } = await importSource(
   'src/tools/catalog.ts',
+  'src/tools/selection.ts',
   'src/tools/json-schema.ts',
   'src/core/config.ts',
   'src/hosts/given-config.ts',

@@ -1,6 +1,7 @@
 import { closest, distance } from 'fastest-levenshtein';
 import { type Config, ConfigSchema, resolveConfig } from '../core/config.ts';
 import { BrowserError } from '../core/errors.ts';
+import { parseBaseUrl } from '../drivers/service/base-url.ts';
 
 /** With these, dsh-plugin-deepseek-browser-use fetches and builds its Java service. There is nothing here to apply them to. */
 export const JAVA_CHECKOUT_KEYS = [
@@ -55,5 +56,8 @@ export function readGivenConfig(given: unknown): Config {
   if (faults.length > 0) throw new BrowserError('INVALID_CONFIG', `${faults.join(' ')} See docs/config.md.`);
   // In YAML, a key with nothing after it is null.
   const filled = Object.entries(raw).filter(([, value]) => value !== null);
-  return resolveConfig(Object.fromEntries(filled.map(([key, value]) => [key, asMeant(key, value)])));
+  const config = resolveConfig(Object.fromEntries(filled.map(([key, value]) => [key, asMeant(key, value)])));
+  // A wrong address is told at the start, not in the middle of a task.
+  if (config.baseUrl) parseBaseUrl(config.baseUrl);
+  return config;
 }

@@ -75,7 +75,7 @@ function coverName(hit: Element, element: Element): string {
   return contains(hit, element) ? 'its container: it is inert, clipped, or takes no pointer events' : describe(hit);
 }
 
-export function coveredBy(hit: Element | undefined, element: Element): Refusal {
+function coveredBy(hit: Element | undefined, element: Element): Refusal {
   const name = describe(element);
   if (!hit) return new Refusal('NOT_ACTIONABLE', `${name} cannot be brought into view.`, 'hidden');
   return new Refusal(

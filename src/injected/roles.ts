@@ -1,7 +1,7 @@
 const words = (list: string): Set<string> => new Set(list.split(' '));
 
 /** Controls whose visible content is their name. */
-export const NAMED_BY_CONTENT = words(
+const NAMED_BY_CONTENT = words(
   'button link checkbox radio switch tab option menuitem menuitemcheckbox menuitemradio treeitem',
 );
 /** Controls whose visible content is their value. */

@@ -91,7 +91,7 @@ describe('traffic', () => {
     'baseUrl %s is refused at load',
     async (baseUrl) => {
       const { dsbTools } = await import('../../src/tools/dsb/index.ts');
-      expect(() => dsbTools({ baseUrl })).toThrow(/^INVALID_CONFIG: baseUrl/);
+      expect(() => readGivenConfig({ baseUrl })).toThrow(/^INVALID_CONFIG: baseUrl/);
     },
   );
 

@@ -6,18 +6,18 @@ import { Runtime } from '../../actors/runtime.ts';
 import { type BrowserError, messageOf, toBrowserError } from '../../core/errors.ts';
 import { readGivenConfig } from '../given-config.ts';
 import { startInspector } from '../inspector/index.ts';
-import { instructionsFor, offeredTools } from '../offer.ts';
+import { instructionsFor } from '../offer.ts';
 import { service } from './services.ts';
-import { toDshTool } from './tools.ts';
+import { dshTools } from './tools.ts';
 import { mountWeb, type Settings, withSettings } from './web/index.ts';
 
 const NAME = 'dsh-browser-actors';
 /** DSH keeps 100 to 199 for guidance on tools. */
 const PROMPT_ORDER = 150;
 
-async function offerTools(ctx: Context, runtime: Runtime): Promise<void> {
+function offerTools(ctx: Context, runtime: Runtime): void {
   const { config } = runtime;
-  const definitions = (await offeredTools(config)).map((tool) => toDshTool(ctx, runtime, tool));
+  const definitions = dshTools(ctx, runtime);
   const taken = definitions.filter(({ name }) => ctx.tools.get(name));
   const free = definitions.filter((definition) => !taken.includes(definition));
   for (const definition of free) ctx.tools.register(definition);
@@ -74,7 +74,7 @@ async function start(ctx: Context, settings: Settings): Promise<void> {
     announceBrowserUse(ctx, runtime);
     startAttaching(runtime, { inDesktop: process.versions.electron !== undefined });
     mountWeb(ctx, runtime, settings);
-    await offerTools(ctx, runtime);
+    offerTools(ctx, runtime);
     void startInspector(runtime);
   } catch (error) {
     // Without an id, the plugin was unloaded while it started.
