@@ -1,4 +1,3 @@
-import { launchedBrowser } from '../drivers/cdp/launched-browser.ts';
 import type { BrowserSource, Owner } from '../drivers/contract.ts';
 import { planOf } from './attach/plan.ts';
 import type { Browser } from './browser.ts';
@@ -13,8 +12,11 @@ async function withDriver(runtime: Runtime, source: BrowserSource): Promise<Brow
 /** Decides which browser a session gets. Asked each time the session needs to connect. */
 export async function chooseBrowser(runtime: Runtime, owner: Owner): Promise<BrowserSource> {
   const plan = planOf(runtime);
-  if (plan === 'launch') return withDriver(runtime, launchedBrowser(runtime.rules, owner));
-  return withDriver(runtime, await (await import('./attach/sources.ts')).borrowedSource(runtime, owner, plan));
+  const source =
+    plan === 'launch'
+      ? (await import('../drivers/cdp/launched-browser.ts')).launchedBrowser(runtime.rules, owner)
+      : await (await import('./attach/sources.ts')).borrowedSource(runtime, owner, plan);
+  return withDriver(runtime, source);
 }
 
 /** The actor of the browser at the configured endpoint, which all sessions share. */

@@ -212,6 +212,8 @@ test('after a reload, pageIds work, closed tabs are forgotten, and no old ref na
   await chromium.root.send('Target.closeTarget', { targetId: closed.targetId });
   await expect.poll(tabsOfSite, PATIENT).toHaveLength(1);
 
+  for (const [index, damage] of ['{', 'null', '{"version":2}'].entries())
+    writeFileSync(join(before.config.dataDir, 'pages', `${index}.json`), damage);
   const after = await attach({ cdpUrl: chromium.url, dataDir: before.config.dataDir });
   const { pageId } = kept;
   expect((await after.newSession().call('browser_list')).count).toBe(0);

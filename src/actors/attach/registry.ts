@@ -3,11 +3,11 @@
 import { createHash } from 'node:crypto';
 import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { z } from 'zod';
+import Schema from '@deepseek-ai/schemastery';
 import { messageOf } from '../../core/errors.ts';
 import { dataFolder } from '../../files/folders.ts';
 import { onePer } from '../lifetime.ts';
-import type { Page } from '../page.ts';
+import type { Page, PageOrigin } from '../page.ts';
 import type { Runtime } from '../runtime.ts';
 import type { Session } from '../session.ts';
 import { ENDPOINT_KEY } from './plan.ts';
@@ -17,17 +17,20 @@ const VERSION = 1;
 const REF_MARGIN = { nextElement: 1000, nextFrame: 20 };
 const KEPT_MS = 30 * 24 * 60 * 60_000;
 
-const entrySchema = () =>
-  z.object({
-    version: z.literal(VERSION),
-    session: z.string(),
-    pageId: z.string().regex(/^dshpg-[0-9a-f]{6}-[0-9a-f]{8}$/),
-    targetId: z.string(),
-    control: z.enum(['opened', 'claimed']),
-    refs: z.object({ nextElement: z.int().min(1), nextFrame: z.int().min(1) }),
-  });
+type Entry = Required<Omit<PageOrigin, 'source'>> & { version: typeof VERSION; session: string };
 
-type Entry = z.infer<ReturnType<typeof entrySchema>>;
+// Not zod, which is too slow to load for something that every session's start needs.
+const counter = Schema.natural().min(1).required();
+const entrySchema = Schema.object({
+  version: Schema.const(VERSION).required(),
+  session: Schema.string().required(),
+  pageId: Schema.string()
+    .pattern(/^dshpg-[0-9a-f]{6}-[0-9a-f]{8}$/)
+    .required(),
+  targetId: Schema.string().required(),
+  control: Schema.union(['opened', 'claimed']).required(),
+  refs: Schema.object({ nextElement: counter, nextFrame: counter }).required(),
+}).required();
 
 const digest = (text: string): string => createHash('sha256').update(text).digest('hex').slice(0, 32);
 
@@ -101,7 +104,7 @@ class Registry {
   /** A file that is missing, damaged or of another version is no record. */
   #read(file: string): Entry | undefined {
     try {
-      return entrySchema().parse(JSON.parse(readFileSync(file, 'utf8')));
+      return entrySchema(JSON.parse(readFileSync(file, 'utf8')));
     } catch {
       return undefined;
     }

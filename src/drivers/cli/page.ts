@@ -95,13 +95,13 @@ export class CliPage implements PageDriver {
 
   async screenshot({ format, fullPage, target }: Capture, operation: Operation): Promise<Buffer> {
     if (format === 'pdf') throw unsupported('A PDF');
-    await this.#witness.habitat.embedder?.reveal('screenshot', operation);
     const name = `screenshot.${format}`;
     const options = [`--filename=${name}`, ...(fullPage && !target ? ['--full-page'] : [])];
     const invocation = { name: 'screenshot', options, texts: target ? [targetText(target)] : [] };
     return this.#daemon.onPage(this.#witness, invocation, operation, async (turn) => {
       checkRef(turn, target);
-      await turn.run(READING);
+      const capture = () => turn.run(READING);
+      await (this.#witness.habitat.embedder?.whileShown(operation, capture) ?? capture());
       const file = join(turn.folder, name);
       return readFile(file).finally(() => rm(file, { force: true }));
     });
@@ -143,6 +143,10 @@ export class CliPage implements PageDriver {
 
   consoleMessages(level: ConsoleLevel): Promise<string[]> {
     return this.#witness.consoleMessages(level);
+  }
+
+  refreshTitle(): Promise<void> {
+    return this.#witness.refreshTitle();
   }
 
   takeNews(): News {

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { claim } from '../../actors/attach/claim.ts';
 import { planOf } from '../../actors/attach/plan.ts';
 import { detach, type PageRow, pageRows, reconnect, status } from '../../actors/attach/status.ts';
+import type { Session } from '../../actors/session.ts';
 import { defineTool, type Tool } from '../tool.ts';
 import { optional, word } from './common.ts';
 
@@ -25,6 +26,8 @@ const pagesSchema = () =>
 const briefly = ({ mine, session, pageId, title, url, state }: PageRow): object =>
   mine ? { pageId, title, url, state: AT_REST.test(state) ? undefined : state } : { pageId, session };
 
+const refreshTitles = ({ pages }: Session) => Promise.all(pages.map(({ driver }) => driver?.refreshTitle?.()));
+
 const claimTool = defineTool({
   name: 'browser_claim',
   description: 'Take the page that the person is looking at. Returns its new pageId.',
@@ -47,6 +50,7 @@ const listTool = defineTool({
     const plan = planOf(runtime);
     const borrows = plan === 'attach' || (plan === 'attach-or-launch' && session.browser?.source.borrowed !== false);
     const warning = borrows ? await reconnect(runtime, session, caller.signal) : undefined;
+    await refreshTitles(session);
     const pages = pageRows(session, scope);
     return { count: pages.length, pages, warning };
   },
@@ -107,6 +111,7 @@ const statusTool = defineTool({
     }),
   async run({ action = 'status' }, { runtime, session, caller }) {
     const note = await (action === 'detach' ? detach(runtime, session) : reconnect(runtime, session, caller.signal));
+    await refreshTitles(session);
     const found = await status(runtime, session);
     // Only connecting shows that a socket's address is from an earlier run.
     const refused = action !== 'detach' && found.target === 'attach' && !found.attached && !found.cdp.remedy;
