@@ -1,5 +1,5 @@
 // The live view's frame rate, and the time from a click in it to the frame that shows the click's effect.
-// Both are taken at the canvas of the built client, in a second Chromium. Run `npm run build`, then
+// Both are taken at the canvas of the built client, in a second Chromium. Run `npm run bundle`, then
 //   node bench/live-view.mjs [--seconds 5] [--clicks 40]
 import { rmSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
@@ -24,7 +24,7 @@ if (!(seconds > 0 && clicks >= 1)) throw new Error('--seconds and --clicks take 
 
 /** The tests' helpers are TypeScript. Their bundle must lie inside the package, to find its dependencies. */
 async function loadHelpers() {
-  const url = new URL(`.live-view-${process.pid}.mjs`, import.meta.url);
+  const url = new URL(`../.live-view-${process.pid}.mjs`, import.meta.url);
   const contents = ['panel/host', 'panel/viewer', 'support/site'].map((name) => `export * from '../test/${name}.ts';`);
   await build({
     stdin: { contents: contents.join('\n'), resolveDir: fileURLToPath(new URL('.', url)) },

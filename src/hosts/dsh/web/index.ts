@@ -1,7 +1,7 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { Context } from '@deepseek-ai/cordis';
-import { timelineOf } from '../../../actors/panel/timeline.ts';
 import type { FinishedCall, Runtime } from '../../../actors/runtime.ts';
+import { messageOf } from '../../../core/errors.ts';
 import type { Gate } from './admission.ts';
 import { createRouter, ROUTE_PREFIX, type Routes } from './router.ts';
 import type { Settings } from './settings.ts';
@@ -14,6 +14,17 @@ interface WebServer {
     path: string;
     handler(request: IncomingMessage, response: ServerResponse): Promise<void>;
   }): () => void;
+}
+
+/** Adds each call to its session's timeline, whose code is loaded by the first. */
+function recorderFor(runtime: Runtime): (call: FinishedCall) => void {
+  let loaded: Promise<typeof import('../../../actors/panel/timeline.ts')> | undefined;
+  return (call) => {
+    loaded ??= import('../../../actors/panel/timeline.ts');
+    loaded
+      .then(({ timelineOf }) => timelineOf(call.session).add(call))
+      .catch((error) => runtime.warn(messageOf(error)));
+  };
 }
 
 /** Serves the panel's routes wherever DSH has a web server. Their code is loaded by the first request. */
@@ -30,7 +41,7 @@ export function mountWeb(ctx: Context, runtime: Runtime, settings: Settings): vo
         routes: () => (routes ??= import('./routes.ts').then(({ allRoutes }) => allRoutes(runtime, settings))),
       });
       const unregister = server.register({ kind: 'prefix', path: ROUTE_PREFIX, handler });
-      const record = (call: FinishedCall): void => timelineOf(call.session).add(call);
+      const record = recorderFor(runtime);
       runtime.events.on('call', record);
       return () => {
         runtime.events.off('call', record);

@@ -1,5 +1,5 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
-import { z } from 'zod';
+import type { z } from 'zod';
 import { BrowserError, type ErrorCode, toBrowserError } from '../../../core/errors.ts';
 import { type Gate, rejectionOf } from './admission.ts';
 
@@ -37,9 +37,12 @@ export function route<Input extends z.ZodType>(
   handle: (input: z.output<Input>, exchange: Exchange) => unknown,
 ): Route {
   return (body, exchange) => {
-    const parsed = z.safeParse(input, body);
-    if (!parsed.success) throw new BrowserError('INVALID_INPUT', z.prettifyError(parsed.error));
-    return handle(parsed.data, exchange);
+    const parsed = input.safeParse(body);
+    if (parsed.success) return handle(parsed.data, exchange);
+    const faults = parsed.error.issues
+      .slice(0, 3)
+      .map(({ path, message }) => `${path.join('.') || 'body'}: ${message}.`);
+    throw new BrowserError('INVALID_INPUT', faults.join(' '));
   };
 }
 
