@@ -35,7 +35,7 @@ export interface StoredProfile {
   inUse: boolean;
 }
 
-export const profilesFolder = (config: Place): string => join(dataFolder(config), 'profiles');
+const profilesFolder = (config: Place): string => join(dataFolder(config), 'profiles');
 
 /** Where a workspace's logins are, or will be. Removing the folder while it is not in use clears them. */
 export async function profileFolder(config: Place, workspace: string): Promise<string> {

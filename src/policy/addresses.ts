@@ -2,7 +2,16 @@
 import { BlockList, isIP } from 'node:net';
 import { hostname, networkInterfaces } from 'node:os';
 
-const METADATA_IPV4 = ['100.100.100.200', '100.96.0.96', '168.63.129.16', '192.0.0.192'];
+const METADATA_IPV4 = [
+  '169.254.169.254',
+  '169.254.170.2',
+  '169.254.170.23',
+  '169.254.0.23',
+  '100.100.100.200',
+  '100.96.0.96',
+  '168.63.129.16',
+  '192.0.0.192',
+];
 const METADATA_NAMES = [
   'metadata',
   'metadata.google.internal',
@@ -45,14 +54,14 @@ const isLoopbackAddress = blockList(
   [['::1', 128]],
 );
 
-/** The same hosts as wildcards, for the browser's own matching. */
-export const LINK_LOCAL_HOSTS = ['169.254.*', ...METADATA_IPV4, ...METADATA_NAMES];
+/** For the browser's own matching, which knows no subnets. */
+export const METADATA_HOSTS = [...METADATA_IPV4, ...METADATA_NAMES];
 
 export function isLinkLocal(host: string): boolean {
   return METADATA_NAMES.includes(host) || isLinkLocalAddress(host);
 }
 
-/** The names and addresses of this machine, other than loopback addresses. */
+/** The names and addresses that this machine goes by. */
 export function ownHosts(): string[] {
   const name = hostname().toLowerCase();
   const addresses = Object.values(networkInterfaces())

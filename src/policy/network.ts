@@ -1,7 +1,7 @@
 import type { Config } from '../core/config.ts';
 import { BrowserError } from '../core/errors.ts';
 import { clip } from '../core/text.ts';
-import { isLinkLocal, isThisMachine, LINK_LOCAL_HOSTS, ownHosts } from './addresses.ts';
+import { isLinkLocal, isThisMachine, METADATA_HOSTS, ownHosts } from './addresses.ts';
 import { type Address, addressOf, covers, defaultPort, type OriginRule, parseOrigins } from './origins.ts';
 
 /** Which addresses pages may reach. */
@@ -26,21 +26,21 @@ export class NetworkPolicy {
   /** Wildcards that match every URL that may be refused. Other requests need not be looked at. */
   get suspectUrls(): string[] {
     if (this.allowed.length > 0) return ['*'];
-    const hosts = [...LINK_LOCAL_HOSTS, '[', '*@', ...this.#blocked.flatMap((rule) => rule.hosts)];
+    const hosts = [...METADATA_HOSTS, '169.254.', '[', '*@', ...this.#blocked.flatMap((rule) => rule.hosts)];
     const servers = [...this.#servers.values()].map(({ port }) =>
       port === defaultPort(true) ? 'https://*' : port === defaultPort(false) ? 'http://*' : `*:${port}/*`,
     );
     return [...hosts.map((host) => `*://${host}*`), ...servers];
   }
 
-  /** What is refused, for where the browser must decide without asking. */
+  /** What is refused, for where the browser must decide without asking. Its patterns cannot hold an IPv4 range. */
   get refused(): OriginRule[] {
     const servers = [...this.#servers.values()].map(({ host, port, local }) => ({
       secure: undefined,
-      hosts: local ? ['*.localhost', '127.*', '0.0.0.0', '[::*', ...ownHosts()] : [host],
+      hosts: local ? ['*.localhost', '127.0.0.1', '0.0.0.0', '[::*', ...ownHosts()] : [host],
       port,
     }));
-    const linkLocal = [...LINK_LOCAL_HOSTS, '[fe80:*', '[fd00:ec2:*', '[::ffff:a9fe:*'];
+    const linkLocal = [...METADATA_HOSTS, '[fe80:*', '[fd00:ec2:*', '[::ffff:a9fe:*'];
     return [{ secure: undefined, hosts: linkLocal, port: undefined }, ...servers, ...this.#blocked];
   }
 

@@ -2,6 +2,7 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { socketRules } from '../../src/drivers/cdp/network-guard.ts';
 import { startChromium } from '../attach/support/chromium.ts';
 import { startSite } from '../support/site.ts';
 import { startTools } from '../support/tools.ts';
@@ -173,5 +174,24 @@ test('in a borrowed browser, a popup cannot be used to read a server that is alw
     await tools.stop();
     await chromium.stop();
     own.close();
+  }
+});
+
+test("the rules for WebSockets mean to the browser's URLPattern what they mean to the policy", async () => {
+  const tools = await startTools({ blockedOrigins: 'example.com, https://example.org, [::1]:81' });
+  try {
+    const { network } = tools.runtime.rules;
+    network.forbid('http://localhost:3080', 'a server');
+    const hosts = `169.254.169.254 169.254.170.2:81 169.253.0.1 [fe80::1] [fd00:ec2::254] [::ffff:169.254.0.1] metadata.google.internal.
+      127.0.0.1:3080 127.0.0.1:3081 [::1]:3080 [::1]:81 [::1]:82 a.localhost:3080 a.example.com:8 example.com. example.org example.net`;
+    const urls = hosts.split(/\s+/).flatMap((host) => [`ws://${host}/a?b`, `wss://${host}/`]);
+    const { pageId } = await tools.call('browser_open', { url: site.url('/plain') });
+    // The URLs are only matched as text.
+    const code = `return page.evaluate(([rules, urls]) => urls.filter((url) =>
+      rules.find((rule) => new URLPattern(rule.urlPattern).test(url))?.offline), ${JSON.stringify([socketRules(network), urls])})`;
+    const { result } = await tools.call('browser_run_code', { pageId, code });
+    expect(result).toEqual(urls.filter((url) => network.refusalOf(url)));
+  } finally {
+    await tools.stop();
   }
 });

@@ -43,7 +43,7 @@ function socketPatterns({ secure, hosts, port }: OriginRule): string[] {
 }
 
 /** The first rule that matches decides. */
-function socketRules({ refused, allowed }: NetworkPolicy): SocketRule[] {
+export function socketRules({ refused, allowed }: NetworkPolicy): SocketRule[] {
   const rules = (patterns: string[], offline: boolean): SocketRule[] =>
     patterns.map((urlPattern) => ({ urlPattern, offline }));
   return [

@@ -85,7 +85,7 @@ export class PageView {
     this.#client.closed();
   }
 
-  /** In a guest, a session that leaves dismisses the open dialog. So it waits for that, and for any that follow it. */
+  /** A browser that draws no dialogs dismisses the open one when a session leaves. So it waits, for a whole chain. */
   async #detach({ id, connection }: CdpSession): Promise<void> {
     const { page } = this;
     const { signal } = new AbortController();
