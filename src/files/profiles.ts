@@ -3,7 +3,6 @@ import { createHash } from 'node:crypto';
 import { mkdir, mkdtemp, readdir, readFile, realpath, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
-import { z } from 'zod';
 import { ignore } from '../core/async.ts';
 import type { Config } from '../core/config.ts';
 import { messageOf } from '../core/errors.ts';
@@ -47,11 +46,16 @@ export async function profileFolder(config: Place, workspace: string): Promise<s
   return join(profilesFolder(config), `${label}-${createHash('sha256').update(real).digest('hex').slice(0, 12)}`);
 }
 
+const fieldsOf = (value: unknown): Record<string, unknown> => ({ ...Object(value) });
+
+/** A file that is missing or damaged has no fields. */
+function readFields(file: string): Promise<Record<string, unknown>> {
+  return readFile(file, 'utf8').then(JSON.parse).catch(ignore).then(fieldsOf);
+}
+
 async function recordIn(folder: string): Promise<{ format: number; workspace: string } | undefined> {
-  const record = z.object({ format: z.number(), workspace: z.string().catch('') });
-  return readFile(join(folder, PROFILE_RECORD), 'utf8')
-    .then((text) => record.parse(JSON.parse(text)))
-    .catch(ignore);
+  const { format, workspace = '' } = await readFields(join(folder, PROFILE_RECORD));
+  return typeof format === 'number' ? { format, workspace: String(workspace) } : undefined;
 }
 
 function writeRecord(folder: string, workspace: string): Promise<void> {
@@ -61,16 +65,11 @@ function writeRecord(folder: string, workspace: string): Promise<void> {
 /** Pages that the browser fetches ahead of a click would go around the network policy, and could act unasked. */
 async function forbidPreloading(folder: string): Promise<void> {
   const file = join(folder, 'Default', 'Preferences');
-  const settings = z.looseObject({ net: z.looseObject({}).optional() });
-  const stored = await readFile(file, 'utf8')
-    .then((text) => settings.parse(JSON.parse(text)))
-    .catch(ignore);
-  if (stored?.net?.network_prediction_options === NEVER_PRELOAD) return;
+  const stored = await readFields(file);
+  const net = fieldsOf(stored.net);
+  if (net.network_prediction_options === NEVER_PRELOAD) return;
   await mkdir(dirname(file), PRIVATE_FOLDER);
-  await writeFile(
-    file,
-    JSON.stringify({ ...stored, net: { ...stored?.net, network_prediction_options: NEVER_PRELOAD } }),
-  );
+  await writeFile(file, JSON.stringify({ ...stored, net: { ...net, network_prediction_options: NEVER_PRELOAD } }));
 }
 
 export async function listProfiles(config: Place): Promise<StoredProfile[]> {

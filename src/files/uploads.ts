@@ -1,11 +1,14 @@
 import { access, constants, realpath, stat } from 'node:fs/promises';
-import { dirname, join, resolve } from 'node:path';
+import { homedir } from 'node:os';
+import { dirname, join, relative, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { ignore } from '../core/async.ts';
 import { BrowserError } from '../core/errors.ts';
 import { clip } from '../core/text.ts';
 import { isInside } from './folders.ts';
 import { PROFILE_RECORD } from './profiles.ts';
+
+const PRIVATE_IN_HOME = /^(\.|(AppData|Library)[/\\])/i;
 
 function pathOf(written: string, workspace: string): string {
   const bare = written.trim().replace(/^"(.*)"$|^'(.*)'$/s, '$1$2');
@@ -21,6 +24,14 @@ async function isInProfile(path: string, root: string): Promise<boolean> {
   for (let folder = dirname(path); folder.length > root.length; folder = dirname(folder))
     if (await stat(join(folder, PROFILE_RECORD)).catch(ignore)) return true;
   return false;
+}
+
+/** A workspace as wide as the home folder also holds its owner's keys and the data of their applications. */
+async function isUsersOwn(path: string, root: string): Promise<boolean> {
+  const home = await realpath(homedir()).catch(ignore);
+  return (
+    home !== undefined && isInside(root, home) && isInside(home, path) && PRIVATE_IN_HOME.test(relative(home, path))
+  );
 }
 
 /** The real path of a regular file inside the workspace. */
@@ -42,6 +53,11 @@ export async function resolveUpload(written: string, workspace: string): Promise
     throw new BrowserError('INVALID_INPUT', `${name} is not a regular file. Name each file to upload.`);
   if (await isInProfile(real, root))
     throw new BrowserError('BLOCKED', `${name} belongs to a browser profile, which is never uploaded.`);
+  if (await isUsersOwn(real, root))
+    throw new BrowserError(
+      'BLOCKED',
+      `${name} is among the home folder's settings and keys, which are never uploaded.`,
+    );
   await access(real, constants.R_OK).catch((cause: unknown) => {
     throw new BrowserError('INVALID_INPUT', `${name} cannot be read. Check its permissions.`, { cause });
   });

@@ -12,7 +12,7 @@ import {
 import { hostname } from 'node:os';
 import { basename, dirname, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { afterEach, beforeEach, describe, expect, test } from 'vitest';
+import { afterEach, beforeEach, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { Runtime } from '../../src/actors/runtime.ts';
 import { Artifacts } from '../../src/files/artifacts.ts';
 import { keepDownload } from '../../src/files/downloads.ts';
@@ -51,6 +51,19 @@ test('uploads come from inside the workspace, after links are resolved', async (
     /^BLOCKED.*profile/,
   );
   await profile.release();
+});
+
+test('with the home folder as workspace, its keys and application data stay out of uploads', async () => {
+  const home = place.workspace;
+  for (const name of ['HOME', 'USERPROFILE']) vi.stubEnv(name, home);
+  onTestFinished(() => vi.unstubAllEnvs());
+  for (const path of ['.ssh/id', '.netrc', 'AppData/a', 'Library/a'])
+    await expect(resolveUpload(file(join(home, path)), place.root), path).rejects.toThrow(/^BLOCKED.*home/);
+  const [document, project] = [file(join(home, 'Documents/.draft')), file(join(home, '.projects/a/cv.txt'))];
+  expect([await resolveUpload(document, home), await resolveUpload(project, dirname(project))]).toEqual([
+    document,
+    project,
+  ]);
 });
 
 describe('a download', () => {

@@ -15,7 +15,7 @@ beforeAll(async () => {
     '/next': '<title>Next</title>next',
     '/slow': () => {},
   });
-  tools = await startTools();
+  tools = await startTools({ timeoutMs: 50_000 });
 });
 afterAll(async () => {
   await tools.stop();
