@@ -25,7 +25,7 @@ if (!(seconds > 0 && clicks >= 1)) throw new Error('--seconds and --clicks take 
 /** The tests' helpers are TypeScript. Their bundle must lie inside the package, to find its dependencies. */
 async function loadHelpers() {
   const url = new URL(`../.live-view-${process.pid}.mjs`, import.meta.url);
-  const contents = ['panel/host', 'panel/viewer', 'support/site'].map((name) => `export * from '../test/${name}.ts';`);
+  const contents = ['panel/host', 'panel/viewer', 'support/site'].map((name) => `export * from './test/${name}.ts';`);
   await build({
     stdin: { contents: contents.join('\n'), resolveDir: fileURLToPath(new URL('.', url)) },
     outfile: fileURLToPath(url),
