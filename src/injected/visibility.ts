@@ -2,8 +2,6 @@
 import { hasEditContext, isField, isStyledInput } from './roles.ts';
 import { parentOf } from './tree.ts';
 
-export { forgetInks, showsText } from './ink.ts';
-
 const SMALLEST_VISIBLE_PX = 2;
 
 function isFadingIn(element: Element): boolean {

@@ -90,7 +90,7 @@ describe('traffic', () => {
   test.each(['ftp://localhost', 'http://a:b@localhost', 'http://localhost/?', 'http://localhost/#x', 'localhost:1'])(
     'baseUrl %s is refused at load',
     async (baseUrl) => {
-      const { dsbTools } = await import('../../src/tools/dsb/index.ts');
+      const { readGivenConfig } = await import('../../src/hosts/given-config.ts');
       expect(() => readGivenConfig({ baseUrl })).toThrow(/^INVALID_CONFIG: baseUrl/);
     },
   );
