@@ -69,6 +69,7 @@ export async function inRig({ json }, work) {
         return true;
       } catch (error) {
         failures.push({ what, error: error.message.replace(/\s+/g, ' ').slice(0, 300) });
+        console.error(`FAILED ${what}: ${failures.at(-1).error}`);
         return false;
       }
     },
@@ -94,7 +95,6 @@ export async function inRig({ json }, work) {
     const facts = `Linux, ${machine.cores} cores, Node ${machine.node}, Chromium ${machine.chromium}. Load at the start ${machine.load.toFixed(1)}; ${seconds()} s in all.`;
     console.log(json ? JSON.stringify({ machine, ...report.json, failures }) : `${report.text}\n\n${facts}`);
   } finally {
-    for (const { what, error } of failures) console.error(`FAILED ${what}: ${error}`);
     await end();
   }
   process.exitCode = failures.length > 0 ? 1 : 0;

@@ -17,7 +17,8 @@ const OP_BUDGET_MS = 3000;
 const START_UP_MS = 1000;
 
 const USAGE = `npm run bench -- [--only a,b] [--ops a,b] [--rounds N] [--targets] [--json]
-npm run bench -- wide|scale|live [--help]
+npm run bench -- wide|scale [--help]
+npm run bench -- live [--seconds N] [--clicks N]
 
   --only      ${Object.keys(CONTESTANTS).join(' ')}, or the groups peer and floor
   --ops       ${Object.keys(OPS).join(' ')}

@@ -14,6 +14,7 @@ async function runCode(on, call) {
   const word = on.newWord();
   await on.ask(`window.word = '${word}'`, 'top');
   assert.equal((await call('browser_run_code', { code: 'return page.evaluate(() => window.word)' })).result, word);
+  on.ranCode = true;
 }
 
 /** Calls whose cost need not grow with the page. */
@@ -90,16 +91,12 @@ const LOCAL = {
   async browser_console(on) {
     const word = on.newWord();
     await on.ask(`console.log('${word}')`);
-    assert.ok((await on.time('browser_console')).messages.includes(word), 'the message is missing');
+    await on.logged(word, async () => (await on.time('browser_console')).messages);
   },
   async browser_network(on) {
     const word = on.newWord();
     await on.ask(`fetch('/ping?${word}').then(response => response.text())`);
-    const { requests } = await on.time('browser_network');
-    assert.ok(
-      requests.some(({ url }) => url.endsWith(word)),
-      'the request is missing',
-    );
+    await on.logged(word, async () => (await on.time('browser_network')).requests);
   },
   async browser_list(on) {
     const { data } = await on.timed(() => on.host.call('browser_list'));
@@ -150,11 +147,11 @@ const WHOLE = {
   'browser_act.navigate': (on) => on.travel(on.visit, () => on.step({ action: 'navigate', type: 'reload' })),
 };
 
-/** Last, since Playwright stays attached to the page and would slow whatever followed. */
+/** Last, so that no other figure is taken with Playwright attached. The first snippet on a page attaches it. */
 const SNIPPETS = {
+  'browser_run_code.first': (on) => runCode(on, on.time),
   async browser_run_code(on) {
     if (!on.ranCode) await runCode(on, on.call);
-    on.ranCode = true;
     await runCode(on, on.time);
   },
 };

@@ -151,7 +151,7 @@ const LOCAL = {
   async get_console_logs(on) {
     const word = on.newWord();
     await on.ask(`console.log('${word}')`);
-    assert.ok((await on.time('get_console_logs')).logs.join().includes(word), 'the message is missing');
+    await on.logged(word, async () => (await on.time('get_console_logs')).logs);
   },
   screenshot: async (on) => on.holdsFile((await on.time('screenshot')).path, 'PNG'),
   async commands(on) {

@@ -52,7 +52,7 @@ async function visitPage(on, family, names, take) {
       await op(on);
       return on.ms;
     };
-    await take(name, sample, { repeats: true });
+    await take(name, sample, { repeats: !name.endsWith('.first') });
   }
   await take(family.closing, async () => {
     await on.timed(on.close);

@@ -1,11 +1,13 @@
 // One page behind one host, as an operation sees it. Each family of tools has its own way to name an element.
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { stopwatch } from '../lib/figures.mjs';
 import { refOf } from '../lib/refs.mjs';
 import { LAST_TEXT } from './site.mjs';
 
 export const UPLOAD = 'upload.txt';
+const LOG_TRIES = 100;
 const ROLES = { name: 'textbox', box: 'checkbox', size: 'combobox' };
 
 /** Where a method has a tool of its own, that is what a model calls. The rest go through dsb_command. */
@@ -58,6 +60,14 @@ class Subject {
   async sawPress(changes) {
     await this.saw('click button');
     assert.ok(changes?.includes(await this.ask('part("count").textContent')), 'the receipt lacks the change');
+  }
+
+  /** Reads a log until it holds the word. The page's answer to `ask` can overtake the browser's event. */
+  async logged(word, read) {
+    for (let tries = 1; !JSON.stringify(await read()).includes(word); tries++) {
+      assert.ok(tries < LOG_TRIES, `the log lacks ${word}`);
+      await sleep(20);
+    }
   }
 
   holdsAll(text) {
