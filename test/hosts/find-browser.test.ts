@@ -1,0 +1,15 @@
+import { expect, test } from 'vitest';
+import { browserCandidates } from '../../src/drivers/cdp/find-browser.ts';
+
+test.each([
+  ['win32', 'edge', 'C:\\Program Files (x86)\\Microsoft\\Edge\\Application\\msedge.exe'],
+  ['darwin', 'chrome', '/Applications/Google Chrome.app/Contents/MacOS/Google Chrome'],
+  ['linux', 'chromium', '/usr/bin/chromium'],
+])('on %s, %s is looked for on PATH and then in its usual place', (platform, browser, place) => {
+  const env = { 'PROGRAMFILES(X86)': 'C:\\Program Files (x86)' };
+  for (const candidates of [browserCandidates(browser, platform, env), browserCandidates('auto', platform, env)]) {
+    const lastCommand = candidates.findLastIndex((candidate) => !/[\\/]/.test(candidate));
+    expect(lastCommand).toBeGreaterThanOrEqual(0);
+    expect(candidates.indexOf(place)).toBeGreaterThan(lastCommand);
+  }
+});
