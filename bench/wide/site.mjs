@@ -14,7 +14,7 @@ const WATCH = '<script>watchProbe(document.getElementById("probe"))</script>';
 /** By page, a text near its end, which a reading of the whole page must hold. */
 export const LAST_TEXT = {
   small: 'two working days',
-  docs: 'FlushFileBuffers',
+  docs: 'existing hidden file',
   react: 'Customer 300',
   frames: `Frame ${FRAMES} item 40`,
   shadow: 'Tree 60 level 25',
