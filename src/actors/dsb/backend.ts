@@ -18,7 +18,6 @@ import { SERVICE_NAME } from './built-in/service.ts';
 
 const PROBE_MS = 5000;
 const POLL_MS = 100;
-const LOOPBACK_NAMES = ['localhost', '127.0.0.1', '0.0.0.0', '[::1]'];
 
 /** The browser that a local service would launch. Throws when there is none. */
 export function browserFor(config: Config): string | undefined {
@@ -119,9 +118,7 @@ export class Backend {
       if (!(occupant instanceof NotDelivered && occupant.serviceDown)) throw occupant;
       const token = given.token || (runsOwnService(given) ? randomBytes(24).toString('base64url') : undefined);
       // Its browser must not reach what ours may not: DSH's own page, or a debugging port.
-      const ownPorts = rules.network.refused.flatMap(({ hosts, port }) => (hosts.includes('127.*') ? [port] : []));
-      const ownServers = ownPorts.flatMap((port) => LOOPBACK_NAMES.map((name) => `${name}:${port}`));
-      const config = { ...given, token, blockedOrigins: [...given.blockedOrigins, ...ownServers] };
+      const config = { ...given, token, blockedOrigins: [...given.blockedOrigins, ...rules.network.localServers] };
       signal.throwIfAborted();
       this.#client = this.#clientFor(config);
       child = new BackendProcess(config, this.#client.baseUrl, rules.secrets.withoutSecrets(process.env));
