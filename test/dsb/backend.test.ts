@@ -1,3 +1,4 @@
+import { relative } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { closedOrigin, startSite } from '../support/site.ts';
 import { startTools } from '../support/tools.ts';
@@ -49,7 +50,7 @@ test("the user's command is shared by its waiters, restarted on request, and not
   const baseUrl = await closedOrigin();
   const { call, backend, newSession } = await setUp({
     baseUrl,
-    backendCommand: [process.execPath, '-e', STAND_IN, new URL(baseUrl).port],
+    backendCommand: [relative('.', process.execPath), '-e', STAND_IN, new URL(baseUrl).port],
   });
   await Promise.all([call('dsb_title'), newSession().call('dsb_title')]);
   const first = (await backend('status')).data.pid;

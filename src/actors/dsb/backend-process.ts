@@ -2,7 +2,7 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import which from 'which';
 import { builtFile } from '../../core/assets.ts';
 import { within } from '../../core/async.ts';
@@ -50,7 +50,14 @@ export function commandOf({ backendCommand }: Config, baseUrl: string): [string,
     ];
   }
   const path = which.sync(program, { nothrow: true });
-  if (path) return [path, ...args];
+  if (path && /\.(cmd|bat)$/i.test(path)) {
+    throw new BrowserError(
+      'INVALID_CONFIG',
+      `backendCommand starts with ${path}, a batch file, which only a shell can run. Name the program that it starts.`,
+    );
+  }
+  // The service runs in another folder, where a relative path would mean something else.
+  if (path) return [resolve(path), ...args];
   throw new BrowserError(
     'INVALID_CONFIG',
     `backendCommand starts with ${JSON.stringify(program)}, which was not found. Install it, or give its full path.`,
@@ -79,7 +86,9 @@ export class BackendProcess {
       const settings = Object.entries(config).filter(
         ([key]) => key in (ConfigSchema.dict ?? {}) && !CLIENT_KEYS.test(key),
       );
-      writeFileSync(file, JSON.stringify(Object.fromEntries(settings)), { mode: 0o600 });
+      writeFileSync(file, JSON.stringify({ ...Object.fromEntries(settings), dataDir: dataFolder(config) }), {
+        mode: 0o600,
+      });
       args.push('--config', file);
     }
     // Our own service ends when its IPC channel does, so it cannot outlive a host that is killed.
@@ -95,9 +104,9 @@ export class BackendProcess {
         this.logTail = (this.logTail + text).slice(-LOG_TAIL_CHARS);
       });
     }
-    this.exited = new Promise((resolve) => {
-      child.on('error', (error) => resolve(`could not be run (${error.message})`));
-      child.on('exit', (code, signal) => resolve(`ended with ${signal ?? `exit code ${code}`}`));
+    this.exited = new Promise((end) => {
+      child.on('error', (error) => end(`could not be run (${error.message})`));
+      child.on('exit', (code, signal) => end(`ended with ${signal ?? `exit code ${code}`}`));
     });
   }
 

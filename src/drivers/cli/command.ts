@@ -30,7 +30,7 @@ function findNode(nodePath: string, env: NodeJS.ProcessEnv): string {
   const find = (command: string): string | null => which.sync(command, { nothrow: true, path: env.PATH });
   if (nodePath === 'auto') return bundledNode(env) ?? find('node') ?? process.execPath;
   const found = find(nodePath === 'path' ? 'node' : nodePath);
-  if (found) return found;
+  if (found) return resolve(found);
   const problem = nodePath === 'path' ? 'There is no node on PATH' : `nodePath names ${nodePath}, which cannot be run`;
   throw new BrowserError('CLI_UNAVAILABLE', `${problem}. Set nodePath to auto, or to a Node program.`);
 }
