@@ -434,6 +434,21 @@ describe.each(['built-in', 'serve'])('%s', (way) => {
     await recorded('next', [true]);
   });
 
+  test('after an action that crashed the page, the task can load it again and go on', async () => {
+    await open('/second');
+    const crashing = dsb.attempt('execute_js', { body: "rec('crashing'); await new Promise(() => {})" });
+    await recorded('crashing', [true]);
+    const { driver } = dsb.browserRuntime.sessions.flatMap(({ pages }) => pages).at(-1);
+    driver.session.send('Page.crash').catch(() => {});
+    expect(await codeOf(crashing)).toBe('ACTION_UNCERTAIN');
+    await expect(open('/second')).rejects.toThrow(/was not sent/);
+    expect(await state()).toMatchObject({ ok: false, msg: expect.stringContaining('go_to_url') });
+    expect((await dsb.attempt('execute_js', { body: '1' })).data.reason).toBe('PAGE_CRASHED');
+    expect((await open('/second')).ok).toBe(true);
+    expect(await js('1 + 1')).toBe(2);
+    await recorded('crashing', [true]);
+  });
+
   test('lists the methods that it has', async () => {
     const { methods } = (await dsb.call('dsb_methods')).data;
     expect(methods).toContain('wait_for_stable');

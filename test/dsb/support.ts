@@ -17,7 +17,8 @@ export async function startDsb(way, config = {}) {
   const served = way === 'serve' ? await startServe(config) : undefined;
   const outside = served && { baseUrl: served.url, token: served.token };
   const tools = await startTools({ toolset: 'dsb', ...config, ...outside });
-  return { ...tools, ...shorthands(tools), stop: () => tools.stop().then(served?.stop) };
+  const browserRuntime = (served ?? tools).runtime;
+  return { ...tools, ...shorthands(tools), browserRuntime, stop: () => tools.stop().then(served?.stop) };
 }
 
 export function shorthands({ call }) {

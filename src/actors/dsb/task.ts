@@ -66,7 +66,9 @@ export class Task {
     const kind = !isRead(method, params) ? 'action' : method === 'get_browser_state' ? 'look' : 'read';
     return this.#ask(kind, caller, async (operation) => {
       const reply = await this.#deliver(method, params, operation);
-      if (kind === 'look' && reply.ok) this.actor.send({ type: 'state.read' });
+      // A crashed page has nothing left to read. Its own chart lets only a navigation through, and then wants a look.
+      if (kind === 'look' && (reply.ok || dataOf(reply).reason === 'PAGE_CRASHED'))
+        this.actor.send({ type: 'state.read' });
       if (kind === 'action' && saysUncertain(reply)) this.actor.send({ type: 'outcome.doubted' });
       return reply;
     });
