@@ -1,6 +1,8 @@
 // Runs CPU-heavy text work off the host's event loop. Threads start on first use, end when idle, and keep no process alive.
+
 import type { Piscina } from 'piscina';
 import { builtFile } from '../core/assets.ts';
+import { ignore } from '../core/async.ts';
 import { BrowserError } from '../core/errors.ts';
 import type * as tasks from './text.entry.ts';
 
@@ -13,7 +15,7 @@ let pool: Promise<Piscina> | undefined;
 
 async function startPool(): Promise<Piscina> {
   const { Piscina } = await import('piscina');
-  return new Piscina({
+  const piscina = new Piscina({
     filename: builtFile('text.js'),
     name: 'matches',
     minThreads: 0,
@@ -23,6 +25,8 @@ async function startPool(): Promise<Piscina> {
     env: {},
     execArgv: [],
   });
+  // A thread that fails between tasks is reported here. Unheard, that would end the host.
+  return piscina.on('error', ignore);
 }
 
 /** An abort ends the thread, wherever it is, and rejects with the signal's reason. */

@@ -41,7 +41,7 @@ export async function serveMcp(runtime: Runtime, workspace: string): Promise<voi
   const { headless, handoffTimeoutMs } = runtime.config;
   const tools = new Map((await offeredTools(runtime.config)).map((tool) => [tool.name, tool]));
   const transport = new StdioServerTransport(process.stdin, process.stdout, { maxBufferSize: MAX_MESSAGE_BYTES });
-  const session = runtime.session(transport, { sessionId: randomUUID(), workspace });
+  const owner = { sessionId: randomUUID(), workspace };
 
   async function call(name: string, input: unknown, signal: AbortSignal, ask?: Ask): Promise<CallToolResult> {
     const tool = tools.get(name);
@@ -53,6 +53,8 @@ export async function serveMcp(runtime: Runtime, workspace: string): Promise<voi
         ? (reason, until) => ask(`${reason}\n\nUse the browser's window, and accept when you are done.`, until)
         : undefined;
     const caller = { signal, workspace, readOnly: false, approve: ask, requestHandoff };
+    // Asked for at each call, since a session whose actor has failed is replaced.
+    const session = runtime.session(transport, owner);
     const value = await tool.execute(input, { runtime, session, caller });
     const picture = tool.picture(value, input);
     const text = tool.render(value, input);
