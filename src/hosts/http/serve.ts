@@ -39,7 +39,9 @@ export async function serve(
   config: Config,
   options: { port?: number; host?: string; workspace?: string } = {},
 ): Promise<Served> {
-  const { port = DEFAULT_PORT, host = '127.0.0.1', workspace = process.cwd() } = options;
+  const { port = DEFAULT_PORT, workspace = process.cwd() } = options;
+  // Node takes an empty host, such as an unset shell variable, for every interface.
+  const host = options.host || '127.0.0.1';
   const token = config.token || randomBytes(24).toString('base64url');
   const runtime = new Runtime(config);
   const service = serviceFor(runtime, workspace);
