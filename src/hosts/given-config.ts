@@ -2,6 +2,7 @@ import { closest, distance } from 'fastest-levenshtein';
 import { type Config, ConfigSchema, resolveConfig } from '../core/config.ts';
 import { BrowserError } from '../core/errors.ts';
 import { parseBaseUrl } from '../drivers/service/base-url.ts';
+import { isObject } from '../drivers/service/envelope.ts';
 
 /** With these, dsh-plugin-deepseek-browser-use fetches and builds its Java service. There is nothing here to apply them to. */
 export const JAVA_CHECKOUT_KEYS = [
@@ -10,9 +11,6 @@ export const JAVA_CHECKOUT_KEYS = [
   'backendRepoDir',
   'backendRepository',
 ];
-
-const isRecord = (value: unknown): value is Record<string, unknown> =>
-  typeof value === 'object' && value !== null && !Array.isArray(value);
 
 /** ` Did you mean …?`, when one of the known words is near enough. */
 export function suggestion(word: string, known: string[]): string {
@@ -24,7 +22,7 @@ export function suggestion(word: string, known: string[]): string {
 
 function unknownKeys(given: unknown, schemas: object | undefined, path: string): string[] {
   const known = Object.keys(schemas ?? {});
-  return Object.keys(isRecord(given) ? given : {})
+  return Object.keys(isObject(given) ? given : {})
     .filter((key) => !known.includes(key))
     .map((key) => `Unknown key ${JSON.stringify(path + key)}.${suggestion(key, known)}`);
 }
@@ -40,9 +38,9 @@ function asMeant(key: string, value: unknown): unknown {
 
 /** Resolves a config as a person wrote it. An unknown key is an error: a misspelt `allowedOrigins` would allow everything. */
 export function readGivenConfig(given: unknown): Config {
-  if (!isRecord(given)) throw new BrowserError('INVALID_CONFIG', 'The config must be a mapping of keys to values.');
+  if (!isObject(given)) throw new BrowserError('INVALID_CONFIG', 'The config must be a mapping of keys to values.');
   const raw = Object.fromEntries(Object.entries(given).filter(([key]) => !JAVA_CHECKOUT_KEYS.includes(key)));
-  const secrets = Object.entries(isRecord(raw.secrets) ? raw.secrets : {});
+  const secrets = Object.entries(isObject(raw.secrets) ? raw.secrets : {});
   const faults = [
     ...unknownKeys(raw, ConfigSchema.dict, ''),
     ...secrets.flatMap(([name, source]) =>

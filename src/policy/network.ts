@@ -88,7 +88,7 @@ export class NetworkPolicy {
   /** Throws BLOCKED unless a page may be sent to this URL. */
   checkNavigation(url: string): void {
     if (/^about:blank([?#]|$)/.test(url)) return;
-    const protocol = URL.canParse(url) ? new URL(url).protocol : 'such';
+    const protocol = URL.parse(url)?.protocol ?? 'such';
     const refusal = /^https?:$/.test(protocol)
       ? this.refusalOf(url)
       : `Only http and https pages can be opened, not ${clip(protocol, 30)} ones. To see a local file, serve it on localhost.`;

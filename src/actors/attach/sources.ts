@@ -1,9 +1,9 @@
 // The sources of browsers that are not ours. Loaded only when one may be needed.
 import { randomUUID } from 'node:crypto';
 import { BrowserError } from '../../core/errors.ts';
+import { isLoopback } from '../../core/http.ts';
 import { BorrowedBrowser } from '../../drivers/attach/borrowed-browser.ts';
 import { findEndpoint } from '../../drivers/attach/endpoint.ts';
-import { isLoopback } from '../../drivers/attach/http.ts';
 import { borrowFromWebDriver } from '../../drivers/attach/webdriver.ts';
 import { launchedBrowser } from '../../drivers/cdp/launched-browser.ts';
 import type { BrowserSource, Owner } from '../../drivers/contract.ts';

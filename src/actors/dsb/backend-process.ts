@@ -1,4 +1,5 @@
 // The process of a service that we start: its command line, its output and its end.
+
 import { type ChildProcess, spawn } from 'node:child_process';
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -8,6 +9,7 @@ import { builtFile } from '../../core/assets.ts';
 import { within } from '../../core/async.ts';
 import { type Config, ConfigSchema } from '../../core/config.ts';
 import { BrowserError } from '../../core/errors.ts';
+import { isLoopback } from '../../core/http.ts';
 import { dataFolder, PRIVATE_FOLDER } from '../../files/folders.ts';
 
 const LOG_TAIL_CHARS = 4000;
@@ -30,8 +32,9 @@ export function splitCommand(command: string | string[]): string[] {
 
 /** The program, as a path, and its arguments. */
 export function commandOf({ backendCommand }: Config, baseUrl: string): [string, ...string[]] {
-  const { protocol, hostname, port, pathname } = new URL(baseUrl);
-  if (protocol !== 'http:' || !/^(localhost|127(\.\d+){3}|\[::1\])$/.test(hostname) || pathname !== '/') {
+  const url = new URL(baseUrl);
+  const { protocol, hostname, port, pathname } = url;
+  if (protocol !== 'http:' || !isLoopback(url) || pathname !== '/') {
     throw new BrowserError(
       'INVALID_CONFIG',
       `Only a service at a local http:// root can be started here, and baseUrl is ${baseUrl}.`,

@@ -7,6 +7,7 @@ import { homedir } from 'node:os';
 import { z } from 'zod';
 import { ignore } from '../../core/async.ts';
 import type { Config } from '../../core/config.ts';
+import { codeOf } from '../../files/folders.ts';
 import { below, parseEndpoint, requestJson, shownEndpoint } from './http.ts';
 import { desktopPortFile, givenPortFile, parsePortFile, portFileIn } from './port-file.ts';
 
@@ -51,7 +52,7 @@ export async function probe(base: URL): Promise<URL | 'absent' | 'stale'> {
     socket.search = named.search || base.search;
     return socket;
   } catch (error) {
-    const code = error instanceof Error && 'code' in error ? String(error.code) : '';
+    const code = String(codeOf(error));
     return /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|EHOSTUNREACH|ENETUNREACH)$/.test(code) ? 'absent' : 'stale';
   }
 }

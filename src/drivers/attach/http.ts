@@ -17,8 +17,6 @@ export function parseEndpoint(written: string, key: 'cdpUrl' | 'webdriverUrl'): 
 /** Without the credentials, path and query, any of which may grant control of the browser. */
 export const shownEndpoint = (url: URL): string => url.origin;
 
-export const isLoopback = ({ hostname }: URL): boolean => /^(localhost|127(\.\d+){3}|\[::1\])$/.test(hostname);
-
 export function below(base: URL, path: string): URL {
   const url = new URL(base);
   url.pathname = `${url.pathname.replace(/\/+$/, '')}/${path}`;

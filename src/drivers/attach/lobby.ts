@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
-import { z } from 'zod';
+import { portOf } from '../../core/http.ts';
 
 /** Serves an empty page while `work` runs. The sidebar opens no tab at `about:blank`. */
 export async function withLobby<T>(work: (url: string) => Promise<T>): Promise<T> {
@@ -9,7 +9,7 @@ export async function withLobby<T>(work: (url: string) => Promise<T>): Promise<T
   );
   await once(server.listen(0, '127.0.0.1'), 'listening');
   try {
-    return await work(`http://127.0.0.1:${z.object({ port: z.number() }).parse(server.address()).port}/`);
+    return await work(`http://127.0.0.1:${portOf(server)}/`);
   } finally {
     server.close();
     server.closeAllConnections();

@@ -1,15 +1,17 @@
 // A browser from Selenium Grid or chromedriver. WebDriver only starts and ends it: it is driven over CDP.
+
 import { z } from 'zod';
 import { ignore } from '../../core/async.ts';
 import type { Config } from '../../core/config.ts';
 import { BrowserError, messageOf } from '../../core/errors.ts';
+import { isLoopback } from '../../core/http.ts';
 import type { JsonObject } from '../../core/json.ts';
 import { clip, inert } from '../../core/text.ts';
 import type { PageRules } from '../../policy/page-rules.ts';
 import type { BrowserConnection } from '../contract.ts';
 import { BorrowedBrowser } from './borrowed-browser.ts';
 import { probe } from './endpoint.ts';
-import { below, isLoopback, parseEndpoint, requestJson, shownEndpoint } from './http.ts';
+import { below, parseEndpoint, requestJson, shownEndpoint } from './http.ts';
 
 const VIEWPORT = { width: 1280, height: 720 };
 const END_MS = 4000;

@@ -3,6 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { BrowserError } from '../../core/errors.ts';
 import type { Operation } from '../../core/operation.ts';
+import { isAlive } from '../../files/profile-lock.ts';
 import type { PageRules } from '../../policy/page-rules.ts';
 import type { CdpPage } from '../cdp/page.ts';
 import { resolveCommand } from './command.ts';
@@ -97,7 +98,7 @@ export class Daemon {
   async #endIfStuck(): Promise<void> {
     const showcase = this.#showcase;
     if (!showcase?.isVisited || (await showcase.responds(PROBE_MS)) || !showcase.isVisited) return;
-    if (this.#pid) process.kill(this.#pid, 'SIGKILL');
+    if (this.#pid && isAlive(this.#pid)) process.kill(this.#pid, 'SIGKILL');
     showcase.dismiss();
   }
 

@@ -1,11 +1,13 @@
 // The browser that playwright-cli attaches to: only the pages that we drive, each through a view of its own.
 // Attached directly, it would miss Desktop's older tabs, reach DSH's page, and dismiss the dialogs of the person's.
+
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { type WebSocket, WebSocketServer } from 'ws';
 import { z } from 'zod';
 import { ignore, within } from '../../core/async.ts';
 import { messageOf } from '../../core/errors.ts';
+import { portOf } from '../../core/http.ts';
 import type { CdpPage } from '../cdp/page.ts';
 import type { Gate } from '../cdp/snippets/commands.ts';
 import { PageView } from '../cdp/snippets/view.ts';
@@ -60,7 +62,7 @@ export class Showcase {
   /** Lets one client in while `attach` runs. playwright-cli wants a page from the start. */
   async admit<T>(first: CdpPage, attach: (url: string) => Promise<T>): Promise<T> {
     if (!this.#server.address()) await once(this.#server, 'listening');
-    const { port } = z.object({ port: z.number() }).parse(this.#server.address());
+    const port = portOf(this.#server);
     this.#first = first;
     try {
       return await attach(`ws://127.0.0.1:${port}${this.#path}`);

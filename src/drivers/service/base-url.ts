@@ -2,7 +2,7 @@ import { BrowserError } from '../../core/errors.ts';
 
 /** The service's root, with any path prefix and without a closing slash. */
 export function parseBaseUrl(text: string): string {
-  const url = URL.canParse(text) ? new URL(text) : undefined;
+  const url = URL.parse(text);
   if (url && /^https?:$/.test(url.protocol) && !url.username && !url.password && !/[?#]/.test(url.href)) {
     return url.href.replace(/\/+$/, '');
   }

@@ -1,7 +1,9 @@
 import { Client, type Dispatcher } from 'undici';
 import { abortable, ignore } from '../../core/async.ts';
 import { BrowserError, messageOf } from '../../core/errors.ts';
+import { readBody } from '../../core/http.ts';
 import { LIMITS } from '../../core/limits.ts';
+import { codeOf } from '../../files/folders.ts';
 import { parseBaseUrl } from './base-url.ts';
 import { type Command, type InfoRoute, NotDelivered } from './contract.ts';
 import { type Envelope, parseEnvelope } from './envelope.ts';
@@ -69,7 +71,7 @@ export class HttpClient {
       return await abortable(abortable(reply, deadline), signal);
     } catch (cause) {
       if (signal.aborted || cause instanceof BrowserError) throw cause;
-      const code = Reflect.get(Object(cause), 'code');
+      const code = codeOf(cause);
       const why = deadline.aborted ? `no answer within ${timeoutMs} ms` : messageOf(cause) || code;
       if (connected) {
         const detail = `The reply of ${this.baseUrl} was lost: ${why}.`;
@@ -96,14 +98,9 @@ export class HttpClient {
       throw unusable(`is a redirect (HTTP ${statusCode}), which is not followed`);
     if (statusCode > 400) throw unusable(`is HTTP ${statusCode}`);
     const { maxResponseBytes } = this.#options;
-    const chunks: Buffer[] = [];
-    let size = 0;
-    for await (const chunk of body) {
-      size += chunk.length;
-      if (size > maxResponseBytes) throw unusable(`is over maxResponseBytes (${maxResponseBytes})`);
-      chunks.push(chunk);
-    }
-    const envelope = parseEnvelope(Buffer.concat(chunks));
+    const bytes = await readBody(body, maxResponseBytes);
+    if (!bytes) throw unusable(`is over maxResponseBytes (${maxResponseBytes})`);
+    const envelope = parseEnvelope(bytes);
     if (typeof envelope === 'string') throw unusable(`(HTTP ${statusCode}) ${envelope}`);
     if (statusCode === 400 && envelope.ok) throw unusable('is HTTP 400, yet claims success');
     return envelope;

@@ -1,8 +1,10 @@
 // The shop that `dsh-browser demo` orders from. It keeps its own record, which the demo checks at the end.
+
 import { once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { portOf } from '../../core/http.ts';
 
 /** Long enough that a click which did not wait would miss the confirmation. */
 const CHECKOUT_MS = 300;
@@ -65,7 +67,7 @@ export async function openShop(): Promise<Shop> {
   const server = createServer((request, response) => answer(request, response).catch(() => response.destroy()));
   await once(server.listen(0, '127.0.0.1'), 'listening');
   return {
-    url: `http://127.0.0.1:${Object(server.address()).port}/`,
+    url: `http://127.0.0.1:${portOf(server)}/`,
     orders,
     close: () => server.close().closeAllConnections(),
   };

@@ -1,4 +1,5 @@
 // The routes of the dsb protocol, for a request whose token has been checked.
+
 import { randomInt } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
 import type { IncomingMessage } from 'node:http';
@@ -12,6 +13,7 @@ import { ignore } from '../../core/async.ts';
 import type { Caller } from '../../core/caller.ts';
 import type { Config } from '../../core/config.ts';
 import { BrowserError } from '../../core/errors.ts';
+import { readBody } from '../../core/http.ts';
 import { INFO_ROUTES } from '../../drivers/service/contract.ts';
 import { type Envelope, failure, isObject, isTooDeep, objectOf, success } from '../../drivers/service/envelope.ts';
 
@@ -41,15 +43,9 @@ export const refusal = (status: number, msg: string): Reply => json(failure(msg,
 /** Undefined when it is too large. Node discards what is left unread, so that the client can take the refusal. */
 async function bodyOf(request: IncomingMessage, maxBytes: number): Promise<Buffer<ArrayBuffer> | undefined> {
   if (Number(request.headers['content-length']) > maxBytes) return undefined;
-  const chunks: Buffer[] = [];
-  let size = 0;
-  for await (const chunk of request.iterator({ destroyOnReturn: false })) {
-    size += chunk.length;
-    if (size > maxBytes) break;
-    chunks.push(chunk);
-  }
+  const body = await readBody(request.iterator({ destroyOnReturn: false }), maxBytes);
   request.resume();
-  return size > maxBytes ? undefined : Buffer.concat(chunks);
+  return body;
 }
 
 const requestShape = {

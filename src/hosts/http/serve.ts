@@ -1,4 +1,5 @@
 // The built-in dsb service over HTTP.
+
 import { createHash, randomBytes, randomUUID, timingSafeEqual } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
@@ -8,6 +9,7 @@ import type { Session } from '../../actors/session.ts';
 import { ignore } from '../../core/async.ts';
 import type { Config } from '../../core/config.ts';
 import { BrowserError, messageOf } from '../../core/errors.ts';
+import { portOf } from '../../core/http.ts';
 import { answer, type Reply, refusal } from './routes.ts';
 
 const DEFAULT_PORT = 10049;
@@ -80,8 +82,7 @@ export async function serve(
     );
   });
   server.on('error', ignore);
-  const address = server.address();
-  const url = `http://${host.includes(':') ? `[${host}]` : host}:${typeof address === 'object' ? address?.port : port}`;
+  const url = `http://${host.includes(':') ? `[${host}]` : host}:${portOf(server)}`;
   runtime.rules.network.forbid(url, 'the dsb service');
   return {
     url,

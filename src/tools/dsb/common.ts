@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import type { Task } from '../../actors/dsb/task.ts';
 import type { Config } from '../../core/config.ts';
 import { BrowserError } from '../../core/errors.ts';
 import type { JsonObject } from '../../core/json.ts';
@@ -9,12 +10,16 @@ import { number, optional } from '../browser/common.ts';
 import { defineTool, type Tool, type ToolCall } from '../tool.ts';
 import { display } from './display.ts';
 
+/** Models send a text that looks like a number as one. */
+export const textual = (schema: z.ZodString) =>
+  z.preprocess((value) => (typeof value === 'number' ? `${value}` : value), schema);
+
 export const select = optional(z.string().describe('Show only these paths, such as data.text,data.tabs.0.url'));
 
 export const target = {
   index: optional(number(z.int().min(0))),
   selector: optional(z.string().min(1)),
-  frame: optional(z.preprocess((value) => (typeof value === 'number' ? `${value}` : value), z.string())),
+  frame: optional(textual(z.string())),
   nth: optional(number(z.int().min(0))),
 };
 
@@ -55,7 +60,7 @@ export function pageMethod(given: string): string {
 }
 
 /** Loaded on first use, with the service and undici behind it. */
-export async function taskFor({ session }: ToolCall) {
+export async function taskFor({ session }: ToolCall): Promise<Task> {
   return (await import('../../actors/dsb/task.ts')).taskOf(session);
 }
 

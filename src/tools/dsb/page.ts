@@ -6,7 +6,7 @@ import { parseUrl } from '../../core/urls.ts';
 import { dataOf, toJsonObject } from '../../drivers/service/envelope.ts';
 import { toWireSteps } from '../../drivers/service/methods.ts';
 import { flag, number, optional, word } from '../browser/common.ts';
-import { anyObject, checkTarget, dsbTool, pageMethod, select, send, target, taskFor } from './common.ts';
+import { anyObject, checkTarget, dsbTool, pageMethod, select, send, target, taskFor, textual } from './common.ts';
 
 const PNG_SIGNATURE = Buffer.from('89504e470d0a1a0a', 'hex');
 
@@ -55,7 +55,7 @@ export const pageTools = [
     effect: 'action',
     input: {
       ...target,
-      text: z.preprocess((value) => (typeof value === 'number' ? `${value}` : value), z.string().max(LIMITS.textChars)),
+      text: textual(z.string().max(LIMITS.textChars)),
       mode: optional(word(['auto', 'native', 'type', 'js'])),
     },
     async run({ text, mode, ...where }, call) {

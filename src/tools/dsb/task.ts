@@ -5,7 +5,7 @@ import { dataOf, type Envelope, failure, objectsOf, success, toJsonObject } from
 import { MANAGING, MAX_BATCH_STEPS, toWireSteps } from '../../drivers/service/methods.ts';
 import { flag, optional, word } from '../browser/common.ts';
 import type { ToolCall } from '../tool.ts';
-import { anyObject, dsbTool, pageMethod, select, taskFor } from './common.ts';
+import { anyObject, dsbTool, pageMethod, select, taskFor, textual } from './common.ts';
 
 const BACKEND_ACTIONS = ['status', 'inspect', 'prepare', 'start', 'update', 'restart'] as const;
 
@@ -123,7 +123,7 @@ export const taskTools = [
       jobId: optional(z.string().trim().min(1)),
       cancel: optional(flag),
       includeResult: optional(flag),
-      browserId: optional(z.preprocess((value) => (typeof value === 'number' ? `${value}` : value), z.string().trim())),
+      browserId: optional(textual(z.string().trim())),
       clearUnknown: optional(flag),
       select,
     },

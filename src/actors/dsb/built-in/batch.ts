@@ -10,7 +10,7 @@ import {
   success,
   toJsonObject,
 } from '../../../drivers/service/envelope.ts';
-import { fromWireSteps, isRead, MAX_BATCH_STEPS } from '../../../drivers/service/methods.ts';
+import { type BatchStep, fromWireSteps, isRead, MAX_BATCH_STEPS } from '../../../drivers/service/methods.ts';
 import { methodNamed, runCommand } from './commands.ts';
 import { parseExpect } from './expect.ts';
 import { count, flag, parseParams } from './method.ts';
@@ -28,8 +28,12 @@ const shape = {
   async: flag.default(false),
 };
 
+export interface Batch extends Omit<z.output<z.ZodObject<typeof shape>>, 'commands'> {
+  steps: (BatchStep & { check: ReturnType<typeof parseExpect> | undefined })[];
+}
+
 /** A batch whose methods and assertions have all been checked before its first step runs. */
-export function parseBatch(params: JsonObject) {
+export function parseBatch(params: JsonObject): Batch {
   const { commands: _, ...options } = parseParams(shape, params);
   const steps = fromWireSteps(params).map((step, index) => {
     try {
@@ -43,8 +47,6 @@ export function parseBatch(params: JsonObject) {
   });
   return { ...options, steps };
 }
-
-export type Batch = ReturnType<typeof parseBatch>;
 
 /** `cancelled` acts between steps. It cuts a read short, such as a wait, but never an action. */
 export async function runBatch(

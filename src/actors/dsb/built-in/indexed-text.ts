@@ -32,6 +32,14 @@ interface Scope {
   allFrames: boolean;
 }
 
+interface IndexedPage {
+  text: string;
+  elements: object[];
+  frames: object[];
+  /** Frames of other origins that were left out. */
+  skippedFrames: number;
+}
+
 interface Part {
   frame: Frame;
   lines: IndexedLine[];
@@ -74,7 +82,7 @@ function printLine({ depth, text, control }: IndexedLine, tab: Tab, redact: (tex
   return `${indent}${index}<${control.tag} ${attributes.join(' ')}${text && `>${harmless(text)}`}/>`;
 }
 
-export async function readIndexed(visit: Visit, tab: Tab, scope: Scope) {
+export async function readIndexed(visit: Visit, tab: Tab, scope: Scope): Promise<IndexedPage> {
   const { page } = visit;
   const main = await visit.main();
   const all = await readFrame(page, main, scope);

@@ -1,5 +1,7 @@
 // DSH checks only requests for /api. These are the same rules, for our routes.
+
 import type { IncomingMessage } from 'node:http';
+import { isLoopback } from '../../../core/http.ts';
 
 /** DSH's `connection` service, as far as it decides who may call. */
 export interface Gate {
@@ -9,12 +11,8 @@ export interface Gate {
   trustedHosts?: readonly string[];
 }
 
-const LOOPBACK = /^(localhost|\[::1\]|127(\.\d{1,3}){3})$/;
-
-const urlOf = (text: string): URL | undefined => (URL.canParse(text) ? new URL(text) : undefined);
-
 function isListed(host: URL, entry: string): boolean {
-  const listed = urlOf(`http://${entry}`);
+  const listed = URL.parse(`http://${entry}`);
   return /:\d+$/.test(entry) ? listed?.host === host.host : listed?.hostname === host.hostname;
 }
 
@@ -22,8 +20,8 @@ function isListed(host: URL, entry: string): boolean {
 export function rejectionOf(request: IncomingMessage, gate: Gate): number | undefined {
   if (gate.requestRejection) return gate.requestRejection(request);
   const { host: authority = '', origin, 'sec-fetch-site': site } = request.headers;
-  const host = urlOf(`http://${authority}`);
+  const host = URL.parse(`http://${authority}`);
   if (!host || site === 'cross-site') return 403;
-  if (!LOOPBACK.test(host.hostname) && !gate.trustedHosts?.some((entry) => isListed(host, entry))) return 403;
-  return origin === undefined || urlOf(origin)?.host === host.host ? undefined : 403;
+  if (!isLoopback(host) && !gate.trustedHosts?.some((entry) => isListed(host, entry))) return 403;
+  return origin === undefined || URL.parse(origin)?.host === host.host ? undefined : 403;
 }

@@ -1,19 +1,14 @@
-import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { Context } from '@deepseek-ai/cordis';
 import type { FinishedCall, Runtime } from '../../../actors/runtime.ts';
 import { messageOf } from '../../../core/errors.ts';
 import type { Gate } from './admission.ts';
-import { createRouter, ROUTE_PREFIX, type Routes } from './router.ts';
+import { createRouter, type Handler, ROUTE_PREFIX, type Routes } from './router.ts';
 import type { Settings } from './settings.ts';
 
 export { type Settings, withSettings } from './settings.ts';
 
 interface WebServer {
-  register(route: {
-    kind: 'prefix';
-    path: string;
-    handler(request: IncomingMessage, response: ServerResponse): Promise<void>;
-  }): () => void;
+  register(route: { kind: 'prefix'; path: string; handler: Handler }): () => void;
 }
 
 /** Adds each call to its session's timeline, whose code is loaded by the first. */

@@ -1,6 +1,7 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { z } from 'zod';
 import { BrowserError, type ErrorCode, toBrowserError } from '../../../core/errors.ts';
+import { readBody } from '../../../core/http.ts';
 import { type Gate, rejectionOf } from './admission.ts';
 
 export const ROUTE_PREFIX = '/dsh-browser-actors';
@@ -47,15 +48,10 @@ export function route<Input extends z.ZodType>(
 }
 
 async function readJson(request: IncomingMessage): Promise<unknown> {
-  const chunks: Buffer[] = [];
-  let size = 0;
-  for await (const chunk of request.iterator({ destroyOnReturn: false })) {
-    size += chunk.length;
-    if (size > MAX_BODY_BYTES) throw new BrowserError('LIMIT_EXCEEDED', `A request may have ${MAX_BODY_BYTES} bytes.`);
-    chunks.push(chunk);
-  }
+  const body = await readBody(request.iterator({ destroyOnReturn: false }), MAX_BODY_BYTES);
+  if (!body) throw new BrowserError('LIMIT_EXCEEDED', `A request may have ${MAX_BODY_BYTES} bytes.`);
   try {
-    return JSON.parse(Buffer.concat(chunks).toString() || '{}');
+    return JSON.parse(body.toString() || '{}');
   } catch (cause) {
     throw new BrowserError('INVALID_INPUT', 'The request body is not JSON.', { cause });
   }
@@ -74,6 +70,8 @@ function reply(response: ServerResponse, status: number, value: unknown): void {
     .end(JSON.stringify(value ?? {}));
 }
 
+export type Handler = (request: IncomingMessage, response: ServerResponse) => Promise<void>;
+
 export interface RouterOptions {
   /** Called for each admitted request, so that the routes' code can be loaded by the first. */
   routes(): Routes | Promise<Routes>;
@@ -83,8 +81,8 @@ export interface RouterOptions {
 }
 
 /** A `node:http` handler that never rejects. A failure is answered as `{code, message}`. */
-export function createRouter({ routes, gate = {}, unmounted }: RouterOptions) {
-  return async (request: IncomingMessage, response: ServerResponse): Promise<void> => {
+export function createRouter({ routes, gate = {}, unmounted }: RouterOptions): Handler {
+  return async (request, response) => {
     const gone = new AbortController();
     const abort = (): void => gone.abort(new BrowserError('CANCELLED', 'The request has ended.'));
     response.once('close', abort);
