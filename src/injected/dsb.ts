@@ -1,8 +1,10 @@
 // What the built-in dsb service reads from a document.
+
 import type { Target } from '../core/steps.ts';
 import { clip, inert } from '../core/text.ts';
 import { isDisabled } from './aim.ts';
 import { indexedLines } from './dsb-lines.ts';
+import { textOf } from './dsb-text.ts';
 import { checkedState, focus } from './fields.ts';
 import { visit } from './lines.ts';
 import { fieldName, forgetLabels, referencedText } from './names.ts';
@@ -23,9 +25,6 @@ function first(target: Target): Element {
   const match = 'selector' in target && target.nth === undefined && preferShown(queryAll(target.selector))[0];
   return match || resolve(target);
 }
-
-const textOf = (element: Element): string =>
-  element instanceof HTMLElement ? element.innerText : (element.textContent ?? '');
 
 function heldValue(element: Element): string {
   const value = isField(element) ? element.value : textOf(element);

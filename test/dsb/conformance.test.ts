@@ -170,6 +170,23 @@ describe.each(['built-in', 'serve'])('%s', (way) => {
     expect(await js('location.origin', { frame: 2 })).toBe(site.other);
   });
 
+  test('a role or a label is found in a frame, unless several have it', async () => {
+    await open('/embedded');
+    await dsb.run('input_text_by_label', { label: 'Card', text: '4242' });
+    await dsb.run('click_element_by_role', { role: 'button', name: 'Pay' });
+    await recorded('card', ['4242']);
+    await recorded('paid', [true]);
+    expect(await codeOf(dsb.attempt('click_element_by_role', { role: 'link' }))).toBe('ELEMENT_NOT_FOUND');
+    await open('/twice');
+    expect(await codeOf(dsb.attempt('click_element_by_role', { role: 'button' }))).toBe('AMBIGUOUS_LOCATOR');
+  });
+
+  test('text is read through shadow roots and slots', async () => {
+    await open('/shadow');
+    expect((await dsb.run('get_element_text', { selector: 'body' })).text).toBe('Before\nTotal 42 due\nAfter');
+    expect((await dsb.run('find_text', { text: 'Total' })).matchCount).toBe(1);
+  });
+
   test('scripts run once, in any of their forms', async () => {
     await open('/second');
     for (const body of [

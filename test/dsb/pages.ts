@@ -21,6 +21,11 @@ export const pages = {
     <button onclick="document.body.insertAdjacentHTML('afterbegin','<button onclick=rec(&quot;undo&quot;)>Undo</button>')">More</button>`,
   '/frames': '<p>Outer</p><iframe name="near" src="/second"></iframe><iframe name="far" src="{{other}}/far"></iframe>',
   '/far': '<button onclick="rec(\'far\')">Far away</button>',
+  '/twice': '<iframe src="/far"></iframe><iframe src="{{other}}/far"></iframe>',
+  '/embedded': '<iframe src="{{other}}/field"></iframe>',
+  '/field': `<label>Card <input oninput="rec('card', this.value)"></label><button onclick="rec('paid')">Pay</button>`,
+  '/shadow': `<p>Before</p><div id="card"><template shadowrootmode="open"><style>b { color: red }</style>
+    <p>Total <b><slot></slot></b> due</p><p hidden>Total unseen</p></template>42<i slot="none">Total unslotted</i></div><p>After</p>`,
   '/dialogs': `<button id="ask" onclick="rec('answer', confirm('Sure?'))">Ask</button>
     <button id="later" onclick="setTimeout(() => { alert('Late'); document.title = 'after' }, 1500)">Later</button>`,
   '/popup': '<a id="open" href="/second" target="_blank">Open</a>',

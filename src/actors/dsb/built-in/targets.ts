@@ -1,6 +1,6 @@
 // From the protocol's index, selector and frame to a target.
 import { z } from 'zod';
-import { BrowserError } from '../../../core/errors.ts';
+import { BrowserError, toBrowserError } from '../../../core/errors.ts';
 import { LIMITS } from '../../../core/limits.ts';
 import type { SelectorTarget, Target } from '../../../core/steps.ts';
 import { parseSelector } from '../../../core/targets.ts';
@@ -71,6 +71,29 @@ export function targetOf({ page }: Visit, tab: Tab, named: Named): Target {
   if (selector !== undefined && index === undefined) return selectorTarget(page, { ...named, selector });
   if (selector === undefined && index !== undefined) return tab.targetAt(index);
   throw new BrowserError('INVALID_INPUT', 'Give exactly one of index and selector. Nothing was done.');
+}
+
+/** The control with this role and name, or without a role the field. Like a selector, it is sought in frames last. */
+export async function namedTarget(visit: Visit, role: string | undefined, name: string): Promise<Target> {
+  const { reader } = visit.page;
+  const main = await visit.enter(undefined);
+  const search = (world: World): Promise<Target> => world.call('dsbNamed', role, name);
+  try {
+    return await visit.answer(search(main.world));
+  } catch (missing) {
+    if (toBrowserError(missing).code !== 'NOT_FOUND') throw missing;
+    const searches = reader.visibleFrames().map(async ({ world }) => {
+      if (!world || world === main.world || !(await reader.responds(world))) return [];
+      return search(world).catch((error: unknown) =>
+        toBrowserError(error).obstacle === 'ambiguous' ? Promise.reject(error) : [],
+      );
+    });
+    const [only, another] = (await visit.answer(Promise.all(searches))).flat();
+    if (!only) throw missing;
+    if (!another) return only;
+    const problem = `${role ?? 'field'} ${JSON.stringify(name)} matches in several frames. Use a ref.`;
+    throw new BrowserError('INVALID_INPUT', problem, { obstacle: 'ambiguous' });
+  }
 }
 
 /** The part of the page that a read is about: an element, a frame's document, or nothing for the main one. */

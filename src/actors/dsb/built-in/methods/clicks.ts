@@ -8,7 +8,7 @@ import type { Visit } from '../../../../drivers/cdp/visit.ts';
 import { count, filled, flag, method, milliseconds, number, text } from '../method.ts';
 import { receiptOf } from '../receipt.ts';
 import type { Tab } from '../tab.ts';
-import { byEither, bySelector, countOf, targetOf } from '../targets.ts';
+import { byEither, bySelector, countOf, namedTarget, targetOf } from '../targets.ts';
 import type { Turn } from '../turn.ts';
 
 /** Every mode gets the same checked, real input. */
@@ -78,14 +78,7 @@ export const clickMethods = {
     click(turn, () => ({ selector: `text=${params.text}`, nth: params.nth }), params),
   ),
   click_element_by_role: method({ role: filled, name: text.default(''), ...manner }, (params, turn) =>
-    click(
-      turn,
-      async (visit) =>
-        visit.answer(
-          (await visit.enter(undefined)).world.call('dsbNamed', params.role.trim().toLowerCase(), params.name),
-        ),
-      params,
-    ),
+    click(turn, (visit) => namedTarget(visit, params.role.trim().toLowerCase(), params.name), params),
   ),
   double_click_element_by_index: method({ index: count, ...manner }, (params, turn) =>
     click(turn, (_, tab) => tab.targetAt(params.index), { ...params, double: true }),

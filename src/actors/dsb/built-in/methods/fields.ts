@@ -10,7 +10,7 @@ import type { Visit } from '../../../../drivers/cdp/visit.ts';
 import { filled, method, milliseconds, text } from '../method.ts';
 import { receiptOf } from '../receipt.ts';
 import type { Tab } from '../tab.ts';
-import { byEither, bySelector, type Named, targetOf } from '../targets.ts';
+import { byEither, bySelector, type Named, namedTarget, targetOf } from '../targets.ts';
 import type { Turn } from '../turn.ts';
 
 const entry = { text, mode: z.enum(['auto', 'native', 'type', 'js']).optional() };
@@ -72,9 +72,7 @@ export const fieldMethods = {
   input_text: method({ ...byEither, ...entry }, inputAt),
   input_text_by_selector: method({ ...bySelector, ...entry }, inputAt),
   input_text_by_label: method({ label: filled, ...entry }, (params, turn) =>
-    input(turn, params, async (visit) =>
-      visit.answer((await visit.enter(undefined)).world.call('dsbNamed', undefined, params.label)),
-    ),
+    input(turn, params, (visit) => namedTarget(visit, undefined, params.label)),
   ),
   clear_text: method(byEither, async (params, turn) => ({
     ...(await inputAt({ ...params, text: '' }, turn)),
