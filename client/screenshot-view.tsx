@@ -13,14 +13,14 @@ interface Block {
   isError?: boolean;
 }
 
-function Picture({ name }: { name: string }) {
+function Picture({ sessionId, name }: { sessionId: string; name: string }) {
   const t = useText();
   const [source, setSource] = useState<string | null>();
   const [whole, setWhole] = useState(false);
   useEffect(() => {
     const stop = new AbortController();
     let url = '';
-    request('screenshot', { name }, stop.signal)
+    request('screenshot', { sessionId, name }, stop.signal)
       .then(async (response) => {
         url = URL.createObjectURL(await response.blob());
         setSource(url);
@@ -30,7 +30,7 @@ function Picture({ name }: { name: string }) {
       stop.abort();
       URL.revokeObjectURL(url);
     };
-  }, [name]);
+  }, [sessionId, name]);
 
   if (!source) return source === null ? <p className="dba-quiet">{t('screenshot.gone')}</p> : null;
   return (
@@ -40,10 +40,10 @@ function Picture({ name }: { name: string }) {
   );
 }
 
-function ScreenshotView({ block }: { block?: Block }) {
+function ScreenshotView({ sessionId, block }: { sessionId: string; block?: Block }) {
   const t = useText();
   const text = block?.content?.map((part) => part.text ?? '').join('\n') ?? '';
-  const name = block?.isError ? undefined : /screenshot-[\da-f]+\.(png|jpeg)\b/.exec(text)?.[0];
+  const name = block?.isError ? undefined : /screenshot-[\da-f-]+\.(png|jpeg)\b/.exec(text)?.[0];
   return (
     <figure className="dba dba-shot">
       <figcaption data-tone={block?.isError ? 'danger' : undefined}>
@@ -51,7 +51,7 @@ function ScreenshotView({ block }: { block?: Block }) {
         {t('screenshot')}
         <span title={text}>{name ?? text}</span>
       </figcaption>
-      {name && <Picture name={name} />}
+      {name && <Picture sessionId={sessionId} name={name} />}
     </figure>
   );
 }

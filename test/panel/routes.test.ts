@@ -157,13 +157,15 @@ test('the timeline tells outcomes apart, takes in a late answer, and holds no ty
   expect(JSON.stringify(await entries())).not.toContain('diary');
 });
 
-test('a screenshot is served by its name, and no other file is', async () => {
+test('a screenshot is served to the session that took it, and no other file is', async () => {
   const { path } = await host.call('browser_screenshot', { pageId: await open('/pay') });
   const response = await host.request('screenshot', { name: basename(path) });
   expect(Buffer.from(await response.arrayBuffer()).equals(readFileSync(path))).toBe(true);
   await expect(host.post('screenshot', { name: path })).rejects.toThrow(/^INVALID_INPUT/);
   await expect(host.post('screenshot', { name: `../artifacts/${basename(path)}` })).rejects.toThrow(/^INVALID_INPUT/);
-  await expect(host.post('screenshot', { name: 'screenshot-0.png' })).rejects.toThrow(/^NOT_FOUND/);
+  await expect(host.post('screenshot', { sessionId: 'other', name: basename(path) })).rejects.toThrow(/^BLOCKED/);
+  const swept = basename(path).replace(/\w+\.png$/, '0.png');
+  await expect(host.post('screenshot', { name: swept })).rejects.toThrow(/^NOT_FOUND/);
 });
 
 describe('settings', () => {

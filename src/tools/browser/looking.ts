@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { screenshotPrefix } from '../../actors/page-id.ts';
 import { LIMITS } from '../../core/limits.ts';
 import { offsetOfLine } from '../../core/snapshot-lines.ts';
 import { parseTarget } from '../../core/targets.ts';
@@ -71,9 +72,10 @@ export const screenshotTool = defineTool({
   output: () => z.object({ ...newsFields(), path: z.string() }),
   run({ pageId, fullPage, target, format = 'png' }, call) {
     const { artifacts, config } = call.runtime;
+    const prefix = screenshotPrefix(call.session.owner.sessionId);
     const capture = { format, fullPage, target: target ? parseTarget(target) : undefined };
     return onPage(call, { pageId, kind: 'look', timeoutMs: config.screenshotTimeoutMs }, async (driver, operation) => ({
-      path: await artifacts.save('screenshot', format, await driver.screenshot(capture, operation)),
+      path: await artifacts.save(prefix, format, await driver.screenshot(capture, operation)),
     }));
   },
   render: (value) => [`Saved ${value.path}`, ...renderNews(value)].join('\n'),

@@ -2,6 +2,7 @@ import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { z } from 'zod';
 import { detach, reconnect, status } from '../../../actors/attach/status.ts';
+import { screenshotPrefix } from '../../../actors/page-id.ts';
 import { audienceOf } from '../../../actors/panel/audience.ts';
 import { sessionView, summonses } from '../../../actors/panel/view.ts';
 import type { Runtime } from '../../../actors/runtime.ts';
@@ -14,7 +15,7 @@ import type { Settings } from './settings.ts';
 import { settingsRoutes } from './settings-routes.ts';
 
 const ofSession = z.object({ sessionId: z.string().optional() });
-const screenshotName = z.string().regex(/^screenshot-[\da-f]+\.(png|jpeg)$/);
+const screenshot = z.object({ sessionId: z.string(), name: z.string().regex(/^screenshot-[\da-f-]+\.(png|jpeg)$/) });
 
 function hasBrowser({ config }: Runtime): boolean {
   try {
@@ -61,8 +62,9 @@ export function allRoutes(runtime: Runtime, settings: Settings): Routes {
       return { summonses: summonses(runtime), toolPrefix: runtime.config.toolPrefix };
     }),
 
-    /** A conversation outlasts its session's actor, so the random name in the result is all that is asked for. */
-    screenshot: route(z.object({ name: screenshotName }), async ({ name }, { response }) => {
+    screenshot: route(screenshot, async ({ sessionId, name }, { response }) => {
+      if (!name.startsWith(`${screenshotPrefix(sessionId)}-`))
+        throw new BrowserError('BLOCKED', 'That screenshot belongs to another session.');
       const picture = await readFile(join(runtime.artifacts.folder, name)).catch((cause) => {
         throw new BrowserError('NOT_FOUND', 'That screenshot is no longer kept.', { cause });
       });
