@@ -1,10 +1,11 @@
 import { type Actor, fromPromise, waitFor } from 'xstate';
 import { ignore, within } from '../core/async.ts';
 import { BrowserError, toBrowserError } from '../core/errors.ts';
+import { MAX_TIMER_MS } from '../core/limits.ts';
 import type { BrowserConnection, BrowserSource } from '../drivers/contract.ts';
 import { browserMachine } from '../machines/browser.ts';
 import { RELEASE_LIMIT_MS } from '../machines/protocol.ts';
-import { Deadline, MAX_TIMER_MS } from './deadline.ts';
+import { Deadline } from './deadline.ts';
 import { ended } from './lifetime.ts';
 import type { Runtime } from './runtime.ts';
 import type { Session } from './session.ts';

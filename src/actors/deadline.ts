@@ -1,5 +1,4 @@
-/** A longer timer would fire at once. */
-export const MAX_TIMER_MS = 2 ** 31 - 1;
+import { MAX_TIMER_MS } from '../core/limits.ts';
 
 /** A time limit whose clock can be stopped. */
 export class Deadline {

@@ -1,8 +1,8 @@
 import Schema from '@deepseek-ai/schemastery';
 import { BrowserError, messageOf } from './errors.ts';
+import { MAX_TIMER_MS } from './limits.ts';
 
 const MIB = 1024 * 1024;
-const MAX_TIMER_MS = 2 ** 31 - 1;
 
 const text = (description: string) => Schema.string().description(description);
 const flag = (initial: boolean, description: string) => Schema.boolean().default(initial).description(description);

@@ -67,3 +67,12 @@ export function messageOf(error: unknown): string {
 export function toBrowserError(error: unknown): BrowserError {
   return error instanceof BrowserError ? error : new BrowserError('INTERNAL', messageOf(error), { cause: error });
 }
+
+export function hasCode(error: unknown, code: ErrorCode): boolean {
+  return error instanceof BrowserError && error.code === code;
+}
+
+/** The code of one of Node's errors, such as `ENOENT`. */
+export function codeOf(error: unknown): unknown {
+  return error instanceof Error && 'code' in error ? error.code : undefined;
+}

@@ -15,3 +15,6 @@ export const LIMITS = {
   logEntryChars: 2_000,
   closedPagesRemembered: 200,
 } as const;
+
+/** A longer timer would fire at once. */
+export const MAX_TIMER_MS = 2 ** 31 - 1;

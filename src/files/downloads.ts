@@ -4,8 +4,9 @@ import sanitize from 'sanitize-filename';
 import { ignore } from '../core/async.ts';
 import type { Caller } from '../core/caller.ts';
 import type { Config } from '../core/config.ts';
+import { codeOf } from '../core/errors.ts';
 import { inert } from '../core/text.ts';
-import { codeOf, dataFolder, PRIVATE_FOLDER } from './folders.ts';
+import { dataFolder, PRIVATE_FOLDER } from './folders.ts';
 
 const FOLDER = 'browser-downloads';
 const MAX_STEM_BYTES = 180;

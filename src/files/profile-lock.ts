@@ -1,11 +1,12 @@
 // Keeps two browsers out of one profile.
+
 import { readFile, readlink, rm, writeFile } from 'node:fs/promises';
 import { connect } from 'node:net';
 import { hostname } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ignore } from '../core/async.ts';
-import { codeOf } from './folders.ts';
+import { codeOf } from '../core/errors.ts';
 
 const STALE_MS = 10_000;
 const POLL_MS = 100;

@@ -72,7 +72,8 @@ export function defineTool<Input extends z.ZodType, Output extends Value>(
     const announce = (end: { value: JsonObject } | { error: BrowserError }): void => {
       const pageId = 'value' in end ? end.value.pageId : Reflect.get(Object(rawInput), 'pageId');
       const facts = { session, tool: name, startedAt, durationMs: Date.now() - startedAt };
-      runtime.events.emit('call', { ...facts, ...end, pageId: typeof pageId === 'string' ? pageId : undefined });
+      const finished = { ...facts, ...end, pageId: typeof pageId === 'string' ? pageId : undefined };
+      runtime.announce(() => runtime.events.emit('call', finished));
     };
     try {
       const value = secrets.redactJson(asJson<JsonObject>(await definition.run(parse(rawInput), call)));

@@ -1,7 +1,7 @@
 // A task's side of its jobs: which ones are its own, and what the service's answers mean for the chart.
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Caller } from '../../core/caller.ts';
-import { BrowserError, messageOf } from '../../core/errors.ts';
+import { BrowserError, hasCode, messageOf } from '../../core/errors.ts';
 import type { JsonObject } from '../../core/json.ts';
 import { NotDelivered } from '../../drivers/service/contract.ts';
 import { dataOf, type Envelope, objectsOf, saysUncertain, success } from '../../drivers/service/envelope.ts';
@@ -101,7 +101,7 @@ export class TaskJobs {
     const reply: Envelope = await this.#task
       .send('get_job', { jobId, includeResult: true }, caller)
       .catch(async (error: unknown) => {
-        const unusable = error instanceof BrowserError && error.code === 'SERVICE_UNAVAILABLE';
+        const unusable = hasCode(error, 'SERVICE_UNAVAILABLE');
         if (!unusable || error instanceof NotDelivered) throw error;
         return {
           ...(await this.#task.send('get_job', { jobId, includeResult: false }, caller)),

@@ -7,7 +7,7 @@ import { homedir } from 'node:os';
 import { z } from 'zod';
 import { ignore } from '../../core/async.ts';
 import type { Config } from '../../core/config.ts';
-import { codeOf } from '../../files/folders.ts';
+import { codeOf } from '../../core/errors.ts';
 import { below, parseEndpoint, requestJson, shownEndpoint } from './http.ts';
 import { desktopPortFile, givenPortFile, parsePortFile, portFileIn } from './port-file.ts';
 

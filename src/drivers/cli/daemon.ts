@@ -1,7 +1,7 @@
 import { mkdir, mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { BrowserError } from '../../core/errors.ts';
+import { BrowserError, hasCode } from '../../core/errors.ts';
 import type { Operation } from '../../core/operation.ts';
 import { isAlive } from '../../files/profile-lock.ts';
 import type { PageRules } from '../../policy/page-rules.ts';
@@ -25,7 +25,7 @@ export interface Turn {
   run(passage: Passage): Promise<string>;
 }
 
-const isReported = (error: unknown): boolean => error instanceof BrowserError && error.code === 'CLI_FAILURE';
+const isReported = (error: unknown): boolean => hasCode(error, 'CLI_FAILURE');
 
 /** playwright-cli's background process. It has one current tab, so all pages of all sessions take turns. */
 export class Daemon {

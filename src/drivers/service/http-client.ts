@@ -1,15 +1,13 @@
 import { Client, type Dispatcher } from 'undici';
 import { abortable, ignore } from '../../core/async.ts';
-import { BrowserError, messageOf } from '../../core/errors.ts';
+import { BrowserError, codeOf, messageOf } from '../../core/errors.ts';
 import { readBody } from '../../core/http.ts';
-import { LIMITS } from '../../core/limits.ts';
-import { codeOf } from '../../files/folders.ts';
+import { LIMITS, MAX_TIMER_MS } from '../../core/limits.ts';
 import { parseBaseUrl } from './base-url.ts';
 import { type Command, type InfoRoute, NotDelivered } from './contract.ts';
 import { type Envelope, parseEnvelope } from './envelope.ts';
 import { waitAskedMs } from './methods.ts';
 
-const MAX_TIMER_MS = 2 ** 31 - 1;
 const BAD_TOKEN = 'Set token to the one that the service requires.';
 const BAD_ADDRESS = 'Check baseUrl, and its path prefix.';
 /** Statuses with which a server turns a request away unread. */

@@ -1,9 +1,11 @@
 // Stately's own server listens on every interface without a check, and its sanitizers let payloads through.
+
 import { randomBytes, timingSafeEqual } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer, type ServerResponse } from 'node:http';
 import { createInspector, type StatelyInspectionEvent } from '@statelyai/inspect';
 import type { Change, Inspection } from '../../actors/inspection.ts';
+import { portOf } from '../../core/http.ts';
 import { RELAY_PAGE } from './relay-page.ts';
 
 /** A viewer that falls this far behind is cut off. Its page reconnects and starts from the present. */
@@ -53,8 +55,7 @@ export async function serveInspector(inspection: Inspection): Promise<{ url: str
     else response.writeHead(404).end();
   });
   await once(server.listen(0, '127.0.0.1').unref(), 'listening');
-  const address = server.address();
-  host = `127.0.0.1:${typeof address === 'object' ? address?.port : address}`;
+  host = `127.0.0.1:${portOf(server)}`;
   return {
     url: `http://${host}/${token}/`,
     close() {

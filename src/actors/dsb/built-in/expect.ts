@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
-import { BrowserError, messageOf } from '../../../core/errors.ts';
+import { BrowserError, hasCode, messageOf } from '../../../core/errors.ts';
 import type { Json, JsonObject } from '../../../core/json.ts';
 import { isObject, toJsonObject } from '../../../drivers/service/envelope.ts';
 import { milliseconds, parseParams } from './method.ts';
@@ -43,7 +43,7 @@ export function parseExpect(expect: Json): (turn: Turn) => Promise<JsonObject> {
       const { value: actual } = await runScript(turn, { body: js, until: { ms: timeoutMs, passes } });
       return { passed: passes(actual), actual, js, matcher, expected };
     } catch (error) {
-      const outcomeUnknown = (error instanceof BrowserError && error.code === 'OUTCOME_UNKNOWN') || undefined;
+      const outcomeUnknown = hasCode(error, 'OUTCOME_UNKNOWN') || undefined;
       return toJsonObject({ passed: false, error: messageOf(error), outcomeUnknown });
     }
   };

@@ -1,5 +1,5 @@
 import type { Caller } from '../../../core/caller.ts';
-import { BrowserError } from '../../../core/errors.ts';
+import { hasCode } from '../../../core/errors.ts';
 import type { CdpPage } from '../../../drivers/cdp/page.ts';
 import type { Dialog, PageDriver } from '../../../drivers/contract.ts';
 import type { TaskId } from '../../../drivers/service/contract.ts';
@@ -70,7 +70,7 @@ export class ServedTask {
     const closings = await Promise.allSettled(
       tabs.map(async (tab) => {
         await this.session.closePage(tab.page.pageId, caller).catch((error: unknown) => {
-          if (!(error instanceof BrowserError && error.code === 'PAGE_CLOSED')) throw error;
+          if (!hasCode(error, 'PAGE_CLOSED')) throw error;
         });
         this.#tabs = this.#tabs.filter((other) => other !== tab);
       }),

@@ -1,7 +1,7 @@
 import { ignore } from '../../../core/async.ts';
 import type { Caller } from '../../../core/caller.ts';
 import type { Config } from '../../../core/config.ts';
-import { BrowserError } from '../../../core/errors.ts';
+import { BrowserError, hasCode } from '../../../core/errors.ts';
 import type { Receipt } from '../../../core/receipt.ts';
 import type { Step } from '../../../core/steps.ts';
 import { requireCdp } from '../../../drivers/cdp/page.ts';
@@ -23,8 +23,6 @@ interface Terms {
 const MAX_DIALOGS = 20;
 const MAX_REREADS = 3;
 const POLL_MS = 50;
-
-const hasCode = (error: unknown, code: string): boolean => error instanceof BrowserError && error.code === code;
 
 function merged(first: Done, second: Done): Done {
   const both = <T>(a: T[] = [], b: T[] = []): T[] | undefined => (a.length + b.length > 0 ? [...a, ...b] : undefined);

@@ -8,7 +8,7 @@ import { linkFrames } from '../probe.ts';
 import type { Place, Visit } from '../visit.ts';
 import { DocumentGone } from '../world.ts';
 
-const BUTTON_BITS = { left: 1, right: 2, middle: 4 };
+export const BUTTON_BITS = { left: 1, right: 2, middle: 4 };
 const ROUTING_TRIES = 20;
 
 type Press = Pick<StepOf<'click'>, 'button' | 'double' | 'modifiers'>;

@@ -1,10 +1,10 @@
 // The keyboard and the mouse, without an element.
 import type { Protocol } from 'devtools-protocol';
 import { parseChord, parseModifier } from '../../../../core/keys.ts';
-import type { Chord, MouseButton } from '../../../../core/steps.ts';
+import type { Chord } from '../../../../core/steps.ts';
 import { keyEvent, modifierBits } from '../../../../drivers/cdp/key-events.ts';
 import { withKeyboard } from '../../../../drivers/cdp/steps/keyboard.ts';
-import { mouse, withPointer } from '../../../../drivers/cdp/steps/pointer.ts';
+import { BUTTON_BITS, mouse, withPointer } from '../../../../drivers/cdp/steps/pointer.ts';
 import type { Visit } from '../../../../drivers/cdp/visit.ts';
 import { filled, method, number } from '../method.ts';
 import { receiptOf } from '../receipt.ts';
@@ -13,7 +13,6 @@ import type { Turn } from '../turn.ts';
 import { button, clickCount } from './clicks.ts';
 import { typed } from './fields.ts';
 
-const BUTTON_BITS: Record<MouseButton, number> = { left: 1, right: 2, middle: 4 };
 const point = { x: number(), y: number() };
 
 /** Raw input may land in any frame that is shown, so approval covers them all. */

@@ -1,5 +1,5 @@
 // Reads of one element.
-import { BrowserError } from '../../../../core/errors.ts';
+import { BrowserError, hasCode } from '../../../../core/errors.ts';
 import { LIMITS } from '../../../../core/limits.ts';
 import { mapToPage } from '../../../../drivers/cdp/steps/drag.ts';
 import { bounded, count, filled, flag, method } from '../method.ts';
@@ -29,7 +29,7 @@ const contentMethod = (part: 'text' | 'html' | 'value') =>
 
 /** What is not there is not visible. */
 export function orHidden(error: unknown): { visible: false } {
-  if (error instanceof BrowserError && error.code === 'NOT_FOUND') return { visible: false };
+  if (hasCode(error, 'NOT_FOUND')) return { visible: false };
   throw error;
 }
 
