@@ -36,7 +36,7 @@ export class Guest implements Embedder {
     this.#setting = setting;
   }
 
-  async reveal(_purpose: string, operation: Operation): Promise<void> {
+  async reveal(operation: Operation): Promise<void> {
     const { window } = this.#setting;
     // Without the bridge a page still works, as far as it needs no window.
     if (window.isLive) await window.turn(operation, () => this.#show(operation, 0).catch(ignore));

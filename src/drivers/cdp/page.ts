@@ -33,7 +33,7 @@ const UNSENT_INPUT_WAIT_MS = 15_000;
 /** The application window that a guest page, such as a Desktop sidebar tab, is embedded in. */
 export interface Embedder {
   /** Brings the tab forward, as a courtesy. */
-  reveal(purpose: 'action' | 'screenshot', operation: Operation): Promise<void>;
+  reveal(operation: Operation): Promise<void>;
   /** Runs `capture` while no other page can come forward, and throws at once when no frame can come. */
   whileShown<T>(operation: Operation, capture: () => Promise<T>): Promise<T>;
   /** Keys go to whatever has focus in the window. Runs `type` only while that is this page, and refuses otherwise. */

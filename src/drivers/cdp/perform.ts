@@ -96,7 +96,7 @@ export async function perform(visit: Visit, steps: (Step | CustomStep)[]): Promi
   const before = { documents: loader.documents, url: page.url };
   const ran: NonNullable<Receipt['steps']> = [];
   let pending = false;
-  if (steps.some(({ action }) => action !== 'wait')) await habitat.embedder?.reveal('action', operation);
+  if (steps.some(({ action }) => action !== 'wait')) await habitat.embedder?.reveal(operation);
   for (const [index, step] of steps.entries()) {
     const earlier =
       index === 0

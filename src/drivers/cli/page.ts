@@ -112,7 +112,7 @@ export class CliPage implements PageDriver {
     const visit = this.#witness.visit(operation);
     const gate = new Gate(visit, `run this code:\n${body}`);
     await gate.approve();
-    await this.#witness.habitat.embedder?.reveal('action', operation);
+    await this.#witness.habitat.embedder?.reveal(operation);
     return this.#daemon.onPage(this.#witness, snippetInvocation(body), operation, async (turn) => {
       let lasts = false;
       visit.beginInput(undefined, `run ${body}`);

@@ -131,7 +131,7 @@ export async function runSnippet(visit: Visit, runner: Runner, body: string): Pr
   const gate = new Gate(visit, `run this code:\n${body}`);
   await visit.enter(undefined);
   await gate.approve();
-  await page.habitat.embedder?.reveal('action', operation);
+  await page.habitat.embedder?.reveal(operation);
   const warm = runner.isConnectedTo(page);
   const [id, view] = runner.viewOf(page);
   let report: Report | undefined;

@@ -104,7 +104,7 @@ export const tabMethods = {
     const tab = tabAt(task, pageIndex);
     await task.session.onPage({ pageId: tab.page.pageId, kind: 'log', caller }, (driver, operation) => {
       const { habitat, session } = requireCdp(driver, 'bring_to_front');
-      return habitat.embedder?.reveal('action', operation) ?? session.send('Page.bringToFront');
+      return habitat.embedder?.reveal(operation) ?? session.send('Page.bringToFront');
     });
     return placeOf(task, tab);
   }),
