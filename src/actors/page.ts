@@ -157,7 +157,12 @@ export class Page {
     const { owner, runtime } = this.session;
     this.#link = {
       connection,
-      driver: connection.attach(this.targetId, { owner, rules: runtime.rules, refs: this.refs }),
+      driver: connection.attach(this.targetId, {
+        owner,
+        rules: runtime.rules,
+        refs: this.refs,
+        isPopup: this.source === 'popup',
+      }),
     };
     return this.#link.driver;
   }

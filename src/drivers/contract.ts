@@ -47,6 +47,8 @@ export interface BrowserConnection {
 export interface PageSetting {
   readonly owner: Owner;
   readonly rules: PageRules;
+  /** A page opened it, so a script may close it. */
+  readonly isPopup?: boolean;
   /** Counters that outlive a connection, so that no ref is ever given to a second element. */
   readonly refs: { nextElement: number; nextFrame: number };
 }
