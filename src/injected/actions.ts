@@ -21,7 +21,7 @@ import { hasEditContext, isControlRole, isField, roleOf } from './roles.ts';
 import { beginAction } from './settle.ts';
 import { currentRef, describe, identityOf, resolve } from './targets.ts';
 import { tasksDrained } from './timing.ts';
-import { closest, contains, elementAt, focusedElement } from './tree.ts';
+import { allElements, closest, contains, elementAt, focusedElement, shadowOf } from './tree.ts';
 
 export interface Readied {
   /** How the element is called in a receipt. */
@@ -46,8 +46,20 @@ async function aimAt(element: Element, needs: Parameters<typeof aim>[1], budgetM
   return point;
 }
 
+/** A selector finds a web component, where the snapshot has the control that fills it. */
+function controlFilling(host: Element): Element {
+  const shadow = entryOf(host) ? undefined : shadowOf(host);
+  if (!shadow) return host;
+  const outer = host.getBoundingClientRect();
+  const fills = (part: Element): boolean => {
+    const { width, height } = part.getBoundingClientRect();
+    return width * height > outer.width * outer.height * 0.8;
+  };
+  return [...allElements(shadow)].find((part) => entryOf(part) && isControlRole(roleOf(part)) && fills(part)) ?? host;
+}
+
 export async function readyClick(target: Target, budgetMs: number): Promise<Aimed> {
-  const element = resolve(target);
+  const element = controlFilling(resolve(target));
   if (
     element instanceof HTMLOptionElement ||
     (element instanceof HTMLSelectElement && element.size <= 1 && !element.multiple)

@@ -16,6 +16,7 @@ import { numbering } from './refs.ts';
 import { Refusal } from './refusal.ts';
 import { scroll, scrollsNatively } from './scrolling.ts';
 import { beginAction, draw, look } from './settle.ts';
+import { nextArrow } from './steppers.ts';
 import { countMatches, resolve } from './targets.ts';
 import { nextFrame } from './timing.ts';
 import { countClosedRoots, isElement, learnClosedRoot } from './tree.ts';
@@ -34,6 +35,7 @@ const methods = {
   countMatches,
   draw,
   look,
+  nextArrow,
   nextFrame,
   offerPaste,
   resolve,

@@ -16,9 +16,13 @@ export interface Point {
 
 /** How long a cover, or a disabled state, is given to pass by itself. */
 const PATIENCE_MS = 700;
+const SPECK_PX = 4;
 const FRACTIONS = [0.5, 0.15, 0.85, 0.03, 0.97];
 
 const isAnotherControl = (element: Element): boolean => isControlRole(roleOf(element));
+
+const labelsAnother = (element: Element, field: Element): boolean =>
+  element instanceof HTMLLabelElement && element.control !== null && element.control !== field;
 
 /** Placeholders, icons and styled boxes lie over the field that they belong to, inside a wrapper of about its size. */
 function decorates(hit: Element, field: Element): boolean {
@@ -29,7 +33,8 @@ function decorates(hit: Element, field: Element): boolean {
     if (!contains(wrapper, hit)) continue;
     const blocker = closest(
       hit,
-      (up) => up === wrapper || isAnotherControl(up) || getComputedStyle(up).position === 'fixed',
+      (up) =>
+        up === wrapper || isAnotherControl(up) || labelsAnother(up, field) || getComputedStyle(up).position === 'fixed',
     );
     return blocker === wrapper;
   }
@@ -156,6 +161,8 @@ export function aim(element: Element, needs: Needs, budgetMs: number): Promise<P
         `${describe(element)} is not shown now. Open or hover over what reveals it.`,
         'hidden',
       );
+    // An input that is shrunk to a speck may lie anywhere, and its label is what a person presses.
+    if (surfaces.length > 1 && element.getBoundingClientRect().width < SPECK_PX) surfaces.reverse();
     const accepts = (hit: Element | undefined): boolean =>
       (needs.anywhere && contains(element, hit)) || reaches(hit, element);
     return search({ element, surface, points: () => pointsOn(surfaces), accepts });

@@ -5,7 +5,7 @@ import { clueOf, containerName, declaredName, fieldName, labelText } from './nam
 import { isPassword } from './passwords.ts';
 import { refFor } from './refs.ts';
 import { CELLS, CONTAINERS, type Field, isStyledInput, VALUED } from './roles.ts';
-import { fieldValue, statesOf } from './states.ts';
+import { classState, fieldValue, statesOf } from './states.ts';
 
 const OPTIONS_SHOWN = 30;
 const MAX_NAME_FROM_CONTENT = 300;
@@ -52,7 +52,8 @@ export function fieldLine(field: Field, role: string, allOptions: boolean): Line
 /** A control that is not a form field: a button, a link, a custom widget, a clickable box. */
 export function controlLine({ element, role, content, extra }: Found): Line {
   const lines = topLines(content);
-  const found = { element, role, extra: statesOf(element) + extra };
+  const guessed = role === 'clickable' || role === 'button';
+  const found = { element, role, extra: (statesOf(element) || (guessed ? classState(element) : '')) + extra };
   const plain = lines.every(isPlain);
   if (VALUED.has(role)) {
     const name = fieldName(element);
@@ -85,7 +86,7 @@ export function containerLine({ element, role, content, extra }: Found): Line | 
 
 /** `label: words`, with a ref if the element is a target, and with the remaining lines below. */
 function groupLine({ element, role, use, extra }: Found, words: string, below: Line[]): Line {
-  const states = statesOf(element) + extra;
+  const states = (statesOf(element) || (use && classState(element))) + extra;
   const ref = use || extra ? ` [ref=${refFor(element, role, '', true)}]` : '';
   const text = `${role}${ref}${states}${words && (role === 'row' ? ' |' : ': ')}${words}`;
   return line(role, text, words, ref ? element : undefined, below.length > 0 ? below : undefined);

@@ -4,9 +4,10 @@ import { Hint } from './hint-bits.ts';
 import { hintsOf } from './hints.ts';
 import { isPassword, rememberPassword } from './passwords.ts';
 import { Refusal } from './refusal.ts';
-import { hasEditContext, isEditingHost, isField, roleOf, VALUED } from './roles.ts';
+import { hasEditContext, isControlRole, isEditingHost, isField, roleOf, VALUED } from './roles.ts';
 import { queryAll } from './selectors.ts';
 import { fieldValue, oneLine } from './states.ts';
+import { isStepper, planSteps } from './steppers.ts';
 import { describe } from './targets.ts';
 import { closest, contains, focusedElement } from './tree.ts';
 import { chosenOptions, formattedValue, holdsTyped, takesFormat } from './values.ts';
@@ -18,8 +19,9 @@ export type FillPlan =
   /**
    * `keys` is for a mask that is built from key presses. An `editor` keeps its own selection, so it is sent
    * "select all" first. A `code` editor is then offered a paste, since it would indent and complete typed text.
+   * `arrows` moves a custom slider or spin button to its number.
    */
-  | { method: 'insert' | 'keys' | 'editor' | 'code'; text: string; isEmpty: boolean };
+  | { method: 'insert' | 'keys' | 'editor' | 'code' | 'arrows'; text: string; isEmpty: boolean };
 
 const MAX_MASKED_CHARS = 64;
 
@@ -28,13 +30,16 @@ type Expectation = () => string | undefined;
 let expectation: Expectation | undefined;
 let assignment: (() => void) | undefined;
 
-/** The field that a label, or a wrapper of one field, stands for. */
+/** The field that a label, a part of either, or a wrapper of one field stands for. */
 export function fieldWithin(element: Element, selector: string): Element {
   if (element instanceof HTMLLabelElement && element.control) return element.control;
   if (element.matches(selector)) return element;
   const inside = queryAll(selector, element);
   const [only, ...others] = inside.length > 1 ? inside.filter(isRendered) : inside;
-  return only && others.length === 0 ? only : element;
+  if (only) return others.length === 0 ? only : element;
+  const around = closest(element, (up) => up instanceof HTMLLabelElement || isControlRole(roleOf(up)));
+  const field = around instanceof HTMLLabelElement ? around.control : around;
+  return field?.matches(selector) ? field : element;
 }
 
 export function editableFor(element: Element): Element {
@@ -51,7 +56,12 @@ export function checkWritable(field: Element): void {
     );
   }
   const editor = field instanceof HTMLElement && (field.isContentEditable || hasEditContext(field));
-  if (editor || (isField(field) && (VALUED.has(roleOf(field)) || field instanceof HTMLSelectElement))) return;
+  if (
+    editor ||
+    isStepper(field) ||
+    (isField(field) && (VALUED.has(roleOf(field)) || field instanceof HTMLSelectElement))
+  )
+    return;
   const advice = /checkbox|radio|switch/.test(roleOf(field))
     ? 'Use click, or a check step.'
     : 'Click it, and go on from what appears.';
@@ -138,6 +148,10 @@ export function planFill(field: Element, text: string, secret: boolean): FillPla
     return planAssignment(field, assign, () => chosen.every((option) => option.selected || !option.isConnected));
   }
   focus(field);
+  if (isStepper(field)) {
+    expectation = planSteps(field, text);
+    return expectation() ? { method: 'arrows', text, isEmpty: false } : { method: 'assign' };
+  }
   if (field instanceof HTMLInputElement && takesFormat(field.type) && field.type !== 'number') {
     const value = formattedValue(field, text);
     return planAssignment(

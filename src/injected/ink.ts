@@ -56,10 +56,9 @@ function hasPlainBackdrop(start: Element): boolean {
 export function showsText(element: Element, style: CSSStyleDeclaration, isBlock: boolean): boolean {
   if (style.visibility !== 'visible' || Number.parseFloat(style.fontSize) < SMALLEST_FONT_PX) return false;
   if (isBlock && Number.parseFloat(style.textIndent) <= -999) return false;
-  const ink = style.color;
+  const ink = style.webkitTextFillColor;
   if (!looksAlike(ink, backdropOf(element, style)) || element instanceof SVGElement) return true;
-  if (style.textShadow !== 'none' || style.webkitTextStrokeWidth !== '0px' || style.webkitTextFillColor !== ink)
-    return true;
+  if (style.textShadow !== 'none' || style.webkitTextStrokeWidth !== '0px') return true;
   if (!isTransparent(ink)) return !hasPlainBackdrop(element);
-  return closest(element, (painter) => getComputedStyle(painter).backgroundClip === 'text') !== undefined;
+  return closest(element, (painter) => getComputedStyle(painter).backgroundClip.includes('text')) !== undefined;
 }

@@ -6,10 +6,15 @@ import { childrenOf, scopeOf, shadowOf } from './tree.ts';
 const MAX_NAME_CHARS = 200;
 const CLUE_ATTRIBUTES = ['aria-label', 'title', 'alt', 'data-tooltip', 'data-title', 'data-original-title', 'data-tip'];
 const ICON_ATTRIBUTES = ['data-icon', 'icon', 'data-lucide', 'data-feather', 'data-testid', 'data-action', 'name'];
-const ICON_CLASS =
-  /(?:^|[-_])(?:icon|ico|fa|bi|mdi|ri|ti|pi|ph|lucide|glyphicon|codicon|anticon|octicon)[-_]+([a-z][\w-]*)$|^([a-z][\w-]*?)[-_]+(?:icon|btn|button)$/i;
+/** The surest first: beside `x-icon-filter`, the class `x-icon` names only the library. */
+const ICON_CLASSES = [
+  /(?:^|[-_])(?:icon|ico|fa|bi|mdi|ri|ti|pi|ph|lucide|glyphicon|codicon|anticon|octicon)[-_]+([a-z][\w-]*)$/i,
+  /^([a-z][\w-]*?)[-_]+(?:icon|btn|button)$/i,
+  /(?:^|[-_])([a-z]+)Icon$/,
+  /(backdrop)/i,
+];
 const NOT_A_PICTURE =
-  /^(solid|regular|light|brands|fw|xs|sm|md|lg|xl|small|large|only|button|btn|wrapper|left|right|primary|default)$/;
+  /^(solid|regular|light|brands|fw|xs|sm|md|lg|xl|small|large|only|button|btn|wrapper|left|right|start|end|primary|default)$/;
 
 let labelIndex = new WeakMap<Node, Map<string, HTMLLabelElement[]>>();
 
@@ -118,10 +123,11 @@ function lastSegment(url: string | null): string {
 }
 
 function iconOf(element: Element): string {
-  for (const token of element.classList) {
-    const match = ICON_CLASS.exec(token);
-    const picture = match?.[1] ?? match?.[2];
-    if (picture && !NOT_A_PICTURE.test(picture)) return picture;
+  for (const pattern of ICON_CLASSES) {
+    for (const token of element.classList) {
+      const picture = pattern.exec(token)?.[1];
+      if (picture && !NOT_A_PICTURE.test(picture)) return picture;
+    }
   }
   const declared = ICON_ATTRIBUTES.map((attribute) => element.getAttribute(attribute)).find(Boolean);
   const source =

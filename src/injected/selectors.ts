@@ -1,12 +1,21 @@
 import { Refusal } from './refusal.ts';
-import { allElements, shadowOf } from './tree.ts';
+import { allElements, isElement, isText, shadowOf } from './tree.ts';
 import { isRendered } from './visibility.ts';
 
 const normal = (text: string | null): string => (text ?? '').replace(/\s+/g, ' ').trim();
 
+const UNSHOWN = 'script,style,head,title,template,noscript';
+
+/** `textContent`, less the source of scripts and styles. */
+function contentOf(node: Node): string {
+  if (!isElement(node)) return isText(node) ? node.data : '';
+  if (node.matches(UNSHOWN)) return '';
+  return node.querySelector(UNSHOWN) ? [...node.childNodes].map(contentOf).join('') : (node.textContent ?? '');
+}
+
 function textOf(element: Element): string {
   const labelled = element instanceof HTMLInputElement && /^(submit|button|reset)$/.test(element.type);
-  return normal(labelled ? element.value : element.textContent);
+  return normal(labelled ? element.value : contentOf(element));
 }
 
 /** The innermost elements that hold the text: exactly when it is quoted, else in any case, whole matches first. */
@@ -14,7 +23,6 @@ function byText(query: string, root: Document | Element): Element[] {
   const exact = /^(["'])(.*)\1$/s.exec(query)?.[2];
   const wanted = normal(exact ?? query.toLowerCase());
   const holds = (element: Element): boolean =>
-    !/^(script|style|head|title|template)$/.test(element.localName) &&
     (exact === undefined ? textOf(element).toLowerCase() : textOf(element)).includes(wanted);
   const holders = elementsIn(root).filter(holds);
   const outer = new Set<Element | null>(holders.map((element) => element.parentElement));

@@ -5,6 +5,8 @@ import { isPassword } from './passwords.ts';
 import type { Field } from './roles.ts';
 
 const FLAGS = ['checked', 'pressed', 'selected', 'disabled', 'readonly', 'required', 'busy'];
+const STATE_CLASS =
+  /(?:^| )((?:[\w-]{1,30}[-_])?(?:active|selected|checked|current|disabled)|(?:is-)?(?:on|off))(?= |$)/;
 const FORMATTED_TYPES = /^(date|time|datetime-local|month|week|color|file|password)$/;
 
 /** Line breaks are written as `\n`, so that a value stays on its line. Indentation is kept. */
@@ -58,6 +60,12 @@ export function statesOf(element: Element, field?: Field): string {
   if (!field && !disabled) return aria;
   const native = [disabled, ...(field ? fieldStates(field) : [])];
   return aria + native.filter((state) => !aria.includes(state.split('=')[0]?.replace(']', '') ?? '')).join('');
+}
+
+/** A home-made switch, tab or day often has its state in a class alone. It is quoted, since its sense is a guess. */
+export function classState(element: Element): string {
+  const token = STATE_CLASS.exec(element.getAttribute('class') ?? '')?.[1];
+  return token ? ` [class=${token}]` : '';
 }
 
 export function fieldValue(field: Field): string {

@@ -28,6 +28,14 @@ async function typeText(visit: Visit, { world }: Place, text: string): Promise<v
   }
 }
 
+async function pressArrows(visit: Visit, { world }: Place): Promise<void> {
+  do {
+    const key = await visit.answer(world.call('nextArrow'));
+    if (!key) return;
+    await strike(visit, plainKey(key));
+  } while (await visit.answer(world.call('mayTypeOn')));
+}
+
 /** In an embedded page, real keys are sent only while the window's focus is known to be on it. */
 export function withKeyboard(visit: Visit, send: () => Promise<void>): Promise<void> {
   return visit.page.habitat.embedder?.withKeyboard(visit.operation, send) ?? send();
@@ -43,6 +51,7 @@ async function aimAtField(visit: Visit, place: Place, target: Target, verb: stri
 
 async function enterText(visit: Visit, place: Place, plan: Exclude<FillPlan, { method: 'assign' }>): Promise<void> {
   const { method, text, isEmpty } = plan;
+  if (method === 'arrows') return pressArrows(visit, place);
   if (method === 'editor' || method === 'code') {
     await strike(visit, SELECT_ALL);
     if (!(await visit.answer(place.world.call('mayTypeOn')))) return;
@@ -77,7 +86,7 @@ export async function fill(visit: Visit, { target, value }: StepOf<'fill'>): Pro
     plan = await visit.answer(world.call('readyFill', text, 'secret' in value));
   }
   const begin = (): void => visit.beginInput(aimed.label, `fill ${aimed.identity} ${text}`);
-  if (plan.method === 'assign' || (page.habitat.embedder && plan.method !== 'keys' && plan.method !== 'code')) {
+  if (plan.method === 'assign' || (page.habitat.embedder && (plan.method === 'insert' || plan.method === 'editor'))) {
     begin();
     return visit.answer(world.call('applyFill', plan.method === 'assign' ? undefined : plan.text));
   }

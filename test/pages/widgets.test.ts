@@ -1,0 +1,73 @@
+// Home-made controls, and selectors that land beside the control that is meant.
+import { expect, test } from 'vitest';
+import { useBrowser } from '../support/user.ts';
+
+const visit = useBrowser();
+
+test('a radio that is shrunk to a speck over another label is pressed through its own', async () => {
+  const star = (n) => `<label for="s${n}" style="width:24px">${n}</label>
+    <input type="radio" name="stars" id="s${n}" aria-label="${n} stars" onchange="rec('stars', ${n})"
+      style="position:absolute;left:2px;top:2px;width:1px;height:1px;margin:0;clip:rect(0 0 0 0)">`;
+  const user = await visit(
+    `<span style="display:inline-flex;position:relative">${[1, 2, 3].map(star).join('')}</span>`,
+  );
+  await user.check('3 stars', true);
+  await user.recorded('stars', 3);
+});
+
+test('fill moves a custom slider or spin button with arrow keys, and says where it stopped', async () => {
+  const stepper = (role, name, up, down) => `<div role="${role}" aria-label="${name}" tabindex="0" style="height:20px"
+    aria-valuemin="0" aria-valuemax="50" aria-valuenow="20"
+    onkeydown="rec('${name}', this.ariaValueNow = +this.ariaValueNow + { ${up}: 5, ${down}: -5 }[event.key])"></div>`;
+  const user = await visit(
+    stepper('slider', 'Volume', 'ArrowRight', 'ArrowLeft') + stepper('spinbutton', 'Guests', 'ArrowUp', 'ArrowDown'),
+  );
+  expect((await user.fill('Volume', '30')).changes).toContain(': 30');
+  await user.fill('Volume', '30');
+  await expect(user.fill('Volume', '60')).rejects.toThrow('takes a number from 0 up to 50');
+  await expect(user.fill('Volume', 'loud')).rejects.toThrow('takes a number');
+  await user.recorded('Volume', 25, 30);
+  await expect(user.fill('Guests', '12')).rejects.toThrow(/VALUE_REJECTED.* to 10\./);
+  await user.recorded('Guests', 15, 10);
+});
+
+test('a state that is kept in a class alone shows in the receipt', async () => {
+  const user = await visit(`<div class="switch" onclick="this.classList.toggle('is-on')">Dark mode</div>
+    <button class="active" aria-pressed="true">Bold</button><button class="hover:active inactive">Plain</button>`);
+  expect(await user.snapshot()).not.toContain('class=');
+  expect((await user.click('Dark mode')).changes).toContain('[class=is-on]');
+});
+
+test('a selector reaches the button that fills a web component, but not a small one inside it', async () => {
+  const user = await visit(`<x-button style="display:inline-block"><template shadowrootmode="open">
+      <button onclick="rec('sent')"><slot></slot></button></template>Send</x-button>
+    <x-card style="display:block;height:200px"><template shadowrootmode="open">
+      <button onclick="rec('deleted')">Delete</button></template></x-card>`);
+  await user.call('click', { ref: 'x-card' });
+  await user.call('click', { ref: 'text=Send' });
+  await user.recorded('sent', true);
+  await user.recorded('deleted');
+});
+
+test('check takes the text inside a label for its field', async () => {
+  const user = await visit(`<label><input type="checkbox" onchange="rec('urgent')"><span>Urgent</span></label>`);
+  await user.act({ action: 'check', ref: 'text=Urgent', checked: true });
+  await user.recorded('urgent', true);
+});
+
+test('a text selector does not match the source of a script', async () => {
+  const user = await visit('<p>Form</p><script>const later = "Receipt";</script>');
+  await expect(user.call('click', { ref: 'text=Receipt' })).rejects.toThrow('NOT_FOUND');
+});
+
+test('an icon is named by the most telling of its classes', async () => {
+  const icon = (names) => `<button><i class="${names}"></i></button>`;
+  const user = await visit(icon('x-icon x-icon-filter') + icon('Chip-deleteIcon') + icon('Modal-Backdrop-root'));
+  expect((await user.snapshot()).match(/"\w+"/g)).toEqual(['"filter"', '"delete"', '"Backdrop"']);
+});
+
+test('text with a transparent fill is left out, unless a background paints it', async () => {
+  const user = await visit(`<style>p { -webkit-text-fill-color: transparent }</style><p>Unseen</p>
+    <p style="background:linear-gradient(red,blue);background-clip:text">Painted</p>`);
+  expect(await user.snapshot()).toBe('- text: Painted');
+});
