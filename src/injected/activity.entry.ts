@@ -30,10 +30,10 @@ function install(): void {
   }
 
   function track(
-    name: 'setTimeout' | 'setInterval' | 'requestAnimationFrame',
-    cancel: 'clearTimeout' | 'clearInterval' | 'cancelAnimationFrame',
+    name: 'setTimeout' | 'setInterval' | 'requestAnimationFrame' | 'requestIdleCallback',
+    cancel: 'clearTimeout' | 'clearInterval' | 'cancelAnimationFrame' | 'cancelIdleCallback',
   ): void {
-    const kind = name === 'requestAnimationFrame' ? 'frame' : 'timer';
+    const kind = name.startsWith('request') ? name : 'timer';
     const schedule = (native: Callback, self: unknown, [callback, ...rest]: unknown[]): unknown => {
       if (typeof callback !== 'function') return Reflect.apply(native, self, [callback, ...rest]);
       const input =
@@ -87,6 +87,7 @@ function install(): void {
   track('setTimeout', 'clearTimeout');
   track('setInterval', 'clearInterval');
   track('requestAnimationFrame', 'cancelAnimationFrame');
+  track('requestIdleCallback', 'cancelIdleCallback');
   // A response whose body is never read may never finish loading, so only those that are read are waited for.
   for (const reader of ['json', 'text', 'blob', 'bytes', 'arrayBuffer', 'formData', 'body']) {
     intercept(Response.prototype, reader, (native, self, args) => {

@@ -40,8 +40,11 @@ function targetLine(found: Omit<Found, 'content' | 'use'>, name: string, value: 
 
 export function fieldLine(field: Field, role: string, allOptions: boolean): Line {
   const options: Item[] = [];
-  if (field instanceof HTMLSelectElement) {
-    const labels = [...field.options].filter((option) => !option.hidden).map((option) => inert(option.label));
+  const list = field instanceof HTMLSelectElement ? field : field instanceof HTMLInputElement && field.list;
+  if (list) {
+    const labels = [...list.options]
+      .filter((option) => !option.hidden)
+      .map((option) => inert(list === field ? option.label : option.value));
     const more = allOptions || labels.length <= OPTIONS_SHOWN ? 0 : labels.splice(OPTIONS_SHOWN).length;
     pushText(options, labels.join(' | ') + (more ? ` | (${more} more: snapshot this ref)` : ''), 'options');
   }

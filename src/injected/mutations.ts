@@ -24,6 +24,7 @@ const clean = (): Dirt => ({ touched: new Set(), stale: new Set(), added: new Se
 const observed = new WeakSet<Node>();
 const observer = new MutationObserver(absorb);
 const restyles = new WeakMap<Element, { at: number; steps: number }>();
+const refused = new WeakSet<Element>();
 let dirt = clean();
 let stirredRoots = new Set<ShadowRoot>();
 let disturbances = 0;
@@ -89,10 +90,14 @@ function noteSilentChange(event: Event): void {
   const [target] = event.composedPath();
   if (!(target instanceof Element)) return;
   if (event instanceof TransitionEvent && /color|shadow|background|border|outline/.test(event.propertyName)) return;
+  if (event.type === 'invalid' && event.isTrusted) refused.add(target);
   if (event.type === 'scroll') dirt.touched.add(target);
   else markStale(target);
   announce();
 }
+
+/** Whether a script's check of the field has failed, which `:user-invalid` does not tell. */
+export const wasRefused = (field: Element): boolean => refused.has(field);
 
 export function observe(root: Document | ShadowRoot): void {
   if (observed.has(root)) return;

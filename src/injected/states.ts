@@ -1,5 +1,6 @@
 // The bracketed facts and the value on an element's line.
-import { inert } from '../core/text.ts';
+import { clip, inert } from '../core/text.ts';
+import { wasRefused } from './mutations.ts';
 import { referencedText } from './names.ts';
 import { isPassword } from './passwords.ts';
 import type { Field } from './roles.ts';
@@ -32,6 +33,8 @@ function ariaStates(element: Element): string {
   if (ariaExpanded) states += ariaExpanded === 'true' ? ' [expanded]' : ' [collapsed]';
   if (ariaCurrent && ariaCurrent !== 'false') states += ' [current]';
   if (ariaSort === 'ascending' || ariaSort === 'descending') states += ` [${ariaSort}]`;
+  const highlighted = referencedText(element, 'aria-activedescendant');
+  if (highlighted && ariaExpanded !== 'false') states += ` [active=${JSON.stringify(clip(highlighted, 80))}]`;
   if (ariaInvalid && ariaInvalid !== 'false') states += invalid(referencedText(element, 'aria-errormessage'));
   return states;
 }
@@ -41,7 +44,7 @@ const invalid = (message: string): string => (message ? ` [invalid=${JSON.string
 function fieldStates(field: Field): string[] {
   const input = field instanceof HTMLInputElement ? field : undefined;
   // The browser's own message may quote the value, and is drawn outside the DOM when a submit is refused.
-  const rejected = !field.validity.valid && field.matches(':user-invalid');
+  const rejected = !field.validity.valid && (wasRefused(field) || field.matches(':user-invalid'));
   return [
     input && FORMATTED_TYPES.test(input.type) ? ` [type=${input.type}]` : '',
     input?.type === 'range' ? ` [range=${Number(input.min || 0)}..${Number(input.max || 100)}]` : '',

@@ -71,3 +71,41 @@ test('text with a transparent fill is left out, unless a background paints it', 
     <p style="background:linear-gradient(red,blue);background-clip:text">Painted</p>`);
   expect(await user.snapshot()).toBe('- text: Painted');
 });
+
+test('fill reaches a filter that listens only for keyup', async () => {
+  const user = await visit(
+    `<input aria-label="Search" onkeyup="hits.textContent = 'Hits for ' + this.value"><p id="hits">`,
+  );
+  expect((await user.fill('Search', 'tea')).changes).toContain('Hits for tea');
+});
+
+test('a hoverable beside a look-alike keeps its ref, and its late tooltip is waited for', async () => {
+  const user = await visit(`<div onmouseenter="setTimeout(() => { tip.hidden = false }, 300)">Info</div>
+    <div id="tip" hidden>Ships in May</div>`);
+  expect((await user.hover('Info')).changes).toBe('- text: Ships in May');
+});
+
+test('a request that is put off until the page is idle belongs to the click', async () => {
+  const user = await visit({
+    '/': `<button onclick="requestIdleCallback(() => fetch('/save', { method: 'POST' }))">Save</button>`,
+    '/save': ({ send }) => send('ok'),
+  });
+  expect((await user.click('Save')).requests).toMatchObject([{ method: 'POST', status: 200 }]);
+});
+
+test('a field that a script reports as invalid says why', async () => {
+  const user = await visit(
+    '<input id="who" aria-label="Name" required><button onclick="who.reportValidity()">Send</button>',
+  );
+  expect((await user.click('Send')).changes).toMatch(/textbox "Name".*\[invalid="/);
+});
+
+test('suggestions show: those of a datalist, and the option that arrow keys have reached', async () => {
+  const user =
+    await visit(`<input aria-label="Fruit" list="fruit"><datalist id="fruit"><option value="Fig"><option>Pear</datalist>
+    <input role="combobox" aria-label="City" onkeydown="this.setAttribute('aria-activedescendant', 'porto')">
+    <div role="listbox"><div role="option" id="porto">Porto</div></div>`);
+  expect(await user.snapshot()).toContain('options: Fig | Pear');
+  const pressed = await user.act({ action: 'press', ref: await user.ref('City'), key: 'ArrowDown' });
+  expect(pressed.changes).toContain('[active="Porto"]');
+});

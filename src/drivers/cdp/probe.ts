@@ -12,7 +12,7 @@ const HINTS = new Map<string, number>([
   ),
   ...['mouseenter', 'mouseover', 'pointerenter', 'pointerover'].map((type) => [type, Hint.hover] as const),
   ...['drop', 'dragover'].map((type) => [type, Hint.drop] as const),
-  ...['keydown', 'keypress'].map((type) => [type, Hint.keys] as const),
+  ...['keydown', 'keypress', 'keyup'].map((type) => [type, Hint.keys] as const),
 ]);
 /** A framework's root listens for everything, on behalf of everything. */
 const MAX_LISTENERS_OF_A_TARGET = 30;
