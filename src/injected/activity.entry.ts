@@ -61,7 +61,7 @@ function install(): void {
       };
       const id = Reflect.apply(native, self, [wrapped, ...rest]);
       const key = kind + id;
-      const delay = Number(rest[0]) || 0;
+      const delay = name === 'requestIdleCallback' ? LONG_MS : Number(rest[0]) || 0;
       if (caused() && delay <= (input ? LONG_AFTER_INPUT_MS : LONG_MS))
         waiting.set(key, delay <= SHORT_MS ? 'short' : 'long');
       return id;

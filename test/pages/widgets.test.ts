@@ -87,7 +87,7 @@ test('a hoverable beside a look-alike keeps its ref, and its late tooltip is wai
 
 test('a request that is put off until the page is idle belongs to the click', async () => {
   const user = await visit({
-    '/': `<button onclick="requestIdleCallback(() => fetch('/save', { method: 'POST' }))">Save</button>`,
+    '/': `<button onclick="requestIdleCallback(() => fetch('/save', { method: 'POST' }), { timeout: 400 })">Save</button>`,
     '/save': ({ send }) => send('ok'),
   });
   expect((await user.click('Save')).requests).toMatchObject([{ method: 'POST', status: 200 }]);
