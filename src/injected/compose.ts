@@ -124,7 +124,9 @@ export function headingLines(found: Found): Item[] {
 }
 
 /** A cell's lines are only a step on the way to its row's. */
-export function cellLine(content: Item[]): Line {
+export function cellLine({ element, role, content }: Found): Line {
+  const sort = role === 'columnheader' || element.localName === 'th' ? element.ariaSort : null;
+  if (sort === 'ascending' || sort === 'descending') pushText(content, `[${sort}]`);
   return line('cell', 'cell', '', undefined, content);
 }
 

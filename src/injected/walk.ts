@@ -244,7 +244,7 @@ export class Walk {
       const word = CELLS.has(role) && role !== 'cell' ? role : use === 'delegated' ? 'clickable' : use;
       return [compose.controlLine({ ...found, role: word })];
     }
-    return CELLS.has(role) && this.#inRow(element) ? [compose.cellLine(content)] : content;
+    return CELLS.has(role) && this.#inRow(element) ? [compose.cellLine(found)] : content;
   }
 
   #inRow(cell: Element): boolean {

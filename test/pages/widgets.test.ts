@@ -109,3 +109,10 @@ test('suggestions show: those of a datalist, and the option that arrow keys have
   const pressed = await user.act({ action: 'press', ref: await user.ref('City'), key: 'ArrowDown' });
   expect(pressed.changes).toContain('[active="Porto"]');
 });
+
+test('a header says that its column is sorted, though the button is inside it', async () => {
+  const user =
+    await visit(`<table><tr><th>Name<th><button onclick="this.parentNode.ariaSort = 'ascending'">Total</button>
+    <tr><td>Tea<td>9</table>`);
+  expect((await user.click('Total')).changes).toContain('|Name|Total [ascending]');
+});
