@@ -4,7 +4,7 @@ import { reaches } from './aim.ts';
 import { currentRef, describe } from './targets.ts';
 import { contains, elementAt, focusedElement } from './tree.ts';
 
-export type Delivery = { state: 'delivered' | 'unseen' } | { state: 'withheld'; instead: string };
+export type Delivery = { state: 'delivered' | 'unseen' | 'slipped' } | { state: 'withheld'; instead: string };
 
 const GESTURES = {
   pointer: ['pointerdown', 'mousedown', 'pointerup', 'mouseup', 'click', 'dblclick', 'auxclick', 'contextmenu'],
@@ -21,6 +21,7 @@ interface Watch {
   expires: number;
   delivery: Delivery;
   hovered: boolean;
+  pressedAt?: DOMRect;
 }
 
 let watch: Watch | undefined;
@@ -32,6 +33,14 @@ function judge({ element, ref, gesture }: Watch, event: Event): Delivery {
   return { state: 'withheld', instead: receiver ? describe(receiver) : 'nothing' };
 }
 
+/** A press can shift the layout, as when it ends a field's error message. The click then goes to an ancestor. */
+function slipped({ element, delivery, pressedAt }: Watch, click: Event): boolean {
+  const [receiver] = click.composedPath();
+  if (delivery.state !== 'delivered' || !(receiver instanceof Element) || receiver === element) return false;
+  const { x, y, width } = element.getBoundingClientRect();
+  return contains(receiver, element) && width > 0 && Math.hypot(x - (pressedAt?.x ?? x), y - (pressedAt?.y ?? y)) > 4;
+}
+
 function inspect(event: Event): void {
   if (!watch || !event.isTrusted || performance.now() > watch.expires) return;
   if (event.type === 'pointermove') watch.hovered = true;
@@ -40,6 +49,8 @@ function inspect(event: Event): void {
     watch.delivery = judge(watch, event);
     watch.expires = performance.now() + GESTURE_MS;
   }
+  if (event.type === 'pointerdown') watch.pressedAt = watch.element.getBoundingClientRect();
+  if (event.type === 'click' && slipped(watch, event)) watch.delivery = { state: 'slipped' };
   if (watch.delivery.state !== 'withheld') return;
   event.preventDefault();
   event.stopImmediatePropagation();

@@ -69,6 +69,14 @@ describe('aiming', () => {
     await user.recorded('hit');
   });
 
+  test('says when the press itself moves the target away from the release', async () => {
+    const user = await visit(
+      `<p id="hint" style="height:80px">Hint</p><button onmousedown="hint.remove()" onclick="rec('hit')">Send</button><div style="height:300px"></div>`,
+    );
+    expect((await user.click('Send')).text).toContain('got no click');
+    await user.recorded('hit');
+  });
+
   test('clicks with other buttons, twice, with modifiers and at a point', async () => {
     const user =
       await visit(`<button style="position:fixed;left:0;top:0;width:99px;height:99px" oncontextmenu="rec('hit', 'menu'); return false"

@@ -30,6 +30,8 @@ function judge({ delivery, unmet }: Settled, visit: Visit): void {
       { obstacle: 'covered' },
     );
   }
+  if (delivery?.state === 'slipped')
+    visit.page.tell(`${label} moved between the press and the release, so it got no click.`);
   if (unmet)
     throw new BrowserError('VALUE_REJECTED', `The input was delivered, but ${unmet}. Check what the page expects.`);
 }
@@ -51,14 +53,15 @@ async function performStep(visit: Visit, step: Step | CustomStep): Promise<boole
     return settled.pending;
   } catch (error) {
     for (const { world } of visit.places) world.call('standDown').catch(ignore);
-    // A dialog, or a popup's closing of itself, is the page's answer to the input.
+    // A dialog, or a popup's closing, is the page's answer to the input.
     const answered =
       error instanceof BrowserError &&
-      (error.code === 'DIALOG_OPEN' || (error.code === 'PAGE_CLOSED' && visit.acknowledged));
+      (error.code === 'DIALOG_OPEN' ||
+        (error.code === 'PAGE_CLOSED' && visit.acknowledged && page.setting.isPopup === true));
     known = !visit.sent || answered || !operation.signal.aborted;
     if (!visit.sent || !answered) throw error;
     operation.endInput();
-    return false;
+    return page.session.ended !== undefined && page.effects.own.some(({ status }) => status === undefined);
   } finally {
     page.effects.end(known);
   }
@@ -118,7 +121,8 @@ export async function perform(visit: Visit, steps: (Step | CustomStep)[]): Promi
   }
   if (ran.length < steps.length)
     page.tell(`Stopped after step ${ran.length} of ${steps.length}. The others did not run.`);
-  if (page.session.ended) page.tell('The page then closed itself.');
+  if (page.session.ended)
+    page.tell(pending ? 'The page was then closed, so the answer cannot be seen here.' : 'The page was then closed.');
   if (page.chooser) page.tell('A file chooser opened. To give it files, use an upload step on the same element.');
   page.chooser = undefined;
 

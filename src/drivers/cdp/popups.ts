@@ -8,8 +8,11 @@ const ARRIVAL_MS = 1500;
 /** The tabs that a page opens. */
 export class Popups {
   readonly #adopt: (targetId: string) => string | undefined;
-  readonly #opened = new Map<string, { pageId: string; told: boolean; page: Promise<CdpPage | undefined> }>();
-  #announced: { at: number; orphan: boolean } | undefined;
+  readonly #opened = new Map<
+    string,
+    { pageId: string; told: boolean; blank: boolean; page: Promise<CdpPage | undefined> }
+  >();
+  #announced: { at: number; orphan: boolean; blank?: boolean } | undefined;
 
   /** `adopt` gives the tab a page in the opener's session, if it can. */
   constructor(adopt: (targetId: string) => string | undefined) {
@@ -26,8 +29,8 @@ export class Popups {
   }
 
   watch(session: CdpSession): void {
-    session.on('Page.windowOpen', () => {
-      this.#announced = { at: performance.now(), orphan: false };
+    session.on('Page.windowOpen', ({ url }) => {
+      this.#announced = { at: performance.now(), orphan: false, blank: !url.startsWith('http') };
     });
     session.on('Page.frameRequestedNavigation', ({ disposition }) => {
       if (disposition === 'newTab' || disposition === 'newWindow')
@@ -37,9 +40,10 @@ export class Popups {
 
   /** `page` resolves once the tab has been attached. */
   adopt(targetId: string, page: Promise<CdpPage | undefined>): boolean {
+    const blank = this.#announced?.blank ?? false;
     this.#announced = undefined;
     const pageId = this.#adopt(targetId);
-    if (pageId) this.#opened.set(targetId, { pageId, told: false, page });
+    if (pageId) this.#opened.set(targetId, { pageId, told: false, blank, page });
     return pageId !== undefined;
   }
 
@@ -48,7 +52,9 @@ export class Popups {
     const fresh = [...this.#opened.values()].filter(({ told }) => !told);
     const arrivals = fresh.map(async (popup) => {
       const page = await popup.page;
-      const there = (): unknown => page?.dialog || (page?.frames.main.url.startsWith('http') && page.loader.parsed);
+      const there = (): unknown =>
+        page?.dialog ||
+        (popup.blank ? page?.frames.main.world : page?.frames.main.url.startsWith('http') && page.loader.parsed);
       await page?.pulse.until(there, ARRIVAL_MS, signal).catch(ignore);
     });
     if (fresh.length > 0) await within(ARRIVAL_MS, Promise.all(arrivals));
