@@ -1,4 +1,4 @@
-// The long runs. `npm run build` comes first.
+// The long runs. `npm run bundle` comes first.
 import { importSource } from '../../scripts/import-source.mjs';
 
 const USAGE =
