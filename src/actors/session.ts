@@ -232,8 +232,9 @@ export class Session {
   /** The browser's idle time counts from the end of a call. */
   #ask<T>(request: Request<T>): Promise<T> {
     const used = (): void => this.#browser?.actor.send({ type: 'used' });
-    used();
-    return this.runtime.calls.ask(request).finally(used);
+    if (this.#browser?.actor.getSnapshot().matches({ running: 'unused' })) used();
+    // After the reply has gone out, since nothing waits for it.
+    return this.runtime.calls.ask(request).finally(() => void setImmediate(used));
   }
 
   #holderOf(id: CallId, page: Page): AnyActorRef | undefined {

@@ -42,7 +42,6 @@ const methods = {
   sawPointer,
   standDown,
   takeAddedRoot,
-  document: (): Document => document,
   redrawAll: (): void => markStale(document.documentElement),
   scroll: (target: Target | undefined, dx: number, dy: number) => scroll(target && resolve(target), dx, dy),
   scrollsNatively: (target: Target, dx: number, dy: number): boolean => scrollsNatively(resolve(target), dx, dy),

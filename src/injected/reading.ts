@@ -1,8 +1,16 @@
 // What the driver calls to look at the page.
 import type { Target } from '../core/steps.ts';
 import { inert } from '../core/text.ts';
-import { type Line, visit } from './lines.ts';
-import { drawPage, frameIdOf, type Printout, print, shownFrames, undisturbedDrawing } from './outline.ts';
+import { type Item, type Line, visit } from './lines.ts';
+import {
+  drawPage,
+  frameIdOf,
+  type Printout,
+  print,
+  shownFrames,
+  smallPartHolding,
+  undisturbedDrawing,
+} from './outline.ts';
 import { isField } from './roles.ts';
 import { resolve } from './targets.ts';
 import { focusedElement } from './tree.ts';
@@ -31,18 +39,25 @@ export function glimpse(): string | undefined {
   return page && page.getElementsByTagName('*').length < 1000 ? print(drawAlone(page), false).text : undefined;
 }
 
-/** Whether a person could read this text on the page, in any case. */
-export function showsText(text: string): boolean {
-  if (!document.documentElement) return false;
+function holdsText(items: Item[], text: string): boolean {
   const words: string[] = [];
   const shownValue = ({ element, text, words }: Line): string =>
     element && text.includes(']: ') && !text.endsWith(words) ? text.slice(text.indexOf(']: ') + 3) : '';
-  visit(drawAlone(document.documentElement), { line: (line) => void words.push(line.words, shownValue(line)) });
+  visit(items, { line: (line) => void words.push(line.words, shownValue(line)) });
   const squeezed = (value: string): string =>
     inert(value)
       .toLowerCase()
       .replace(/[ \\|]/g, '');
   return squeezed(words.join('')).includes(squeezed(text));
+}
+
+/** Whether a person could read this text on the page, in any case. Where it was last seen is looked at first. */
+export function showsText(text: string): boolean {
+  if (!document.documentElement) return false;
+  const place = smallPartHolding(text.trim());
+  return (
+    (place !== undefined && holdsText(drawAlone(place), text)) || holdsText(drawAlone(document.documentElement), text)
+  );
 }
 
 export interface Box {

@@ -25,6 +25,7 @@ export function parentOf(node: Node): Element | undefined {
   if (!parent || !isElement(parent)) return parent instanceof ShadowRoot ? parent.host : undefined;
   const root = shadowOf(parent);
   if (!root) return parent;
+  if (root.mode === 'open' && (isElement(node) || isText(node))) return node.assignedSlot ?? parent;
   return [...root.querySelectorAll('slot')].find((slot) => slot.assignedNodes().includes(node)) ?? parent;
 }
 

@@ -23,17 +23,23 @@ const LARGE_PAGE_ELEMENTS = 1500;
 const counting = new WeakSet<CdpSession>();
 const taught = new WeakMap<World, Map<number, number>>();
 
-/** Asked from the page's own world: asked from an isolated one, Chromium corrupts a wrapper, and the renderer later crashes. */
-async function listenersUnder({ pageContext }: Frame): Promise<Protocol.DOMDebugger.EventListener[]> {
-  if (!pageContext) return [];
-  const { session, uniqueId } = pageContext;
-  const page = { expression: 'document', uniqueContextId: uniqueId, objectGroup: HANDLES };
-  const { objectId = '' } = (await session.send('Runtime.evaluate', page)).result;
-  return (await session.send('DOMDebugger.getEventListeners', { objectId, depth: -1, pierce: true })).listeners;
+/** A handle in the page's own world. Asked for listeners through one of an isolated world, Chromium corrupts a wrapper, and the renderer later crashes. */
+async function documentOf({ pageContext }: Frame): Promise<string | undefined> {
+  const page = { expression: 'document', uniqueContextId: pageContext?.uniqueId, objectGroup: HANDLES };
+  return (await pageContext?.session.send('Runtime.evaluate', page).catch(ignore))?.result.objectId;
 }
 
-async function findListeners(frames: Frames, frame: Frame, world: World): Promise<void> {
-  const listeners = await listenersUnder(frame);
+async function listenersUnder(
+  { session }: World,
+  objectId: string | undefined,
+): Promise<Protocol.DOMDebugger.EventListener[]> {
+  return objectId
+    ? (await session.send('DOMDebugger.getEventListeners', { objectId, depth: -1, pierce: true })).listeners
+    : [];
+}
+
+async function findListeners(frames: Frames, frame: Frame, world: World, document: string | undefined): Promise<void> {
+  const listeners = await listenersUnder(world, document);
   const found = new Map<number, { hints: number; count: number }>();
   for (const { backendNodeId = 0, type } of listeners) {
     const { hints = 0, count = 0 } = found.get(backendNodeId) ?? {};
@@ -52,7 +58,7 @@ async function findListeners(frames: Frames, frame: Frame, world: World): Promis
   // resolved in, and its own document's agent would then not know it for an element.
   const inner = frames.childrenOf(frame).filter(({ pageContext }) => pageContext?.session === world.session);
   const foreign = new Set(
-    (await Promise.all(inner.map((child) => listenersUnder(child).catch(() => []))))
+    (await Promise.all(inner.map(async (child) => listenersUnder(world, await documentOf(child)).catch(() => []))))
       .flat()
       .map((listener) => listener.backendNodeId),
   );
@@ -115,10 +121,12 @@ export async function probe(
   world: World,
   part: 'whole' | 'added' | 'listeners',
 ): Promise<void> {
-  const root = await world.handle(part === 'added' ? 'takeAddedRoot' : 'document');
+  const added = part === 'added' ? await world.handle('takeAddedRoot') : undefined;
+  const document = part !== 'added' || added ? await documentOf(frame) : undefined;
+  const root = added ?? document;
   await Promise.all([
     // The browser cannot describe a tree that is very deep. The page is then read without these hints.
-    root && findListeners(frames, frame, world).catch(ignore),
+    root && findListeners(frames, frame, world, document).catch(ignore),
     root && part !== 'listeners' && findClosedRoots(world, root, part === 'whole').catch(ignore),
     linkFrames(frames, frame, world),
   ]);

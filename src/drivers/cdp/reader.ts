@@ -32,9 +32,10 @@ export class Reader {
   }
 
   async snapshot(frame: Frame, world: World, target: Target | undefined, urls: boolean): Promise<Outline> {
-    const styles = target ? undefined : await styleVersion(world);
-    const sameStyles = styles !== undefined && styles === this.#styles.get(world);
-    await probe(this.#frames, frame, world, sameStyles ? 'listeners' : 'whole');
+    const earlier = target ? undefined : this.#styles.get(world);
+    const asked = target ? undefined : styleVersion(world);
+    const sameStyles = earlier !== undefined && earlier === (await asked);
+    const [styles] = await Promise.all([asked, probe(this.#frames, frame, world, sameStyles ? 'listeners' : 'whole')]);
     if (!target) frame.changed = false;
     const { text, focusLine, frames, shown } = await world.call('snapshot', target, urls, sameStyles);
     if (!target) {

@@ -139,6 +139,8 @@ export class PageView {
     this.#own(session);
     session.onEnd(() => this.close());
     session.on('Inspector.targetCrashed', () => this.close());
+    // Playwright sets itself up again in every new document, which would slow a load that no snippet asked for.
+    session.on('Page.frameStartedNavigating', ({ frameId }) => frameId === targetId && !this.#gate && this.close());
     // Playwright drops a target of any other type, such as a guest's.
     const shown = { ...targetInfo, type: 'page', openerId: undefined, browserContextId: 'view' };
     const params = { sessionId: session.id, targetInfo: shown, waitingForDebugger: false };

@@ -10,7 +10,7 @@ import {
   parseSelector,
   responseBody,
   visibleHtml
-} from "./chunk-PHWRPDXX.js";
+} from "./chunk-2RP5OHLO.js";
 import {
   explainVerdict
 } from "./chunk-ZOU23ARJ.js";
@@ -33,7 +33,7 @@ import {
   perform,
   requireCdp,
   wait
-} from "./chunk-VQTOMUKV.js";
+} from "./chunk-DPKKVDJU.js";
 import {
   displayUrl,
   maskBody
@@ -49,7 +49,7 @@ import {
   probe,
   withKeyboard,
   withPointer
-} from "./chunk-GELOR5HE.js";
+} from "./chunk-6ZMH256O.js";
 import {
   matchesUrl,
   parseUrl

@@ -6,14 +6,14 @@ import {
   parseParams,
   sha256,
   toFailure
-} from "./chunk-AAPMAK23.js";
+} from "./chunk-RO7WI3HU.js";
 import "./chunk-YKHDWEDR.js";
-import "./chunk-PHWRPDXX.js";
+import "./chunk-2RP5OHLO.js";
 import {
   Runtime
-} from "./chunk-OFRJQTW6.js";
+} from "./chunk-B2QSI5GA.js";
 import "./chunk-VFMZQYZZ.js";
-import "./chunk-A63FOQRV.js";
+import "./chunk-FX2WYZXT.js";
 import "./chunk-ZT7B5YJI.js";
 import "./chunk-ZOU23ARJ.js";
 import {
@@ -28,10 +28,10 @@ import {
   portOf,
   readBody
 } from "./chunk-BNGSDQJD.js";
-import "./chunk-VQTOMUKV.js";
+import "./chunk-DPKKVDJU.js";
 import "./chunk-7TS7QUS4.js";
 import "./chunk-FL72KQ64.js";
-import "./chunk-GELOR5HE.js";
+import "./chunk-6ZMH256O.js";
 import "./chunk-HCU5JWHC.js";
 import "./chunk-YX2TZ4YM.js";
 import "./chunk-734XFQFX.js";

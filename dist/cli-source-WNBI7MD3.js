@@ -3,7 +3,7 @@ import {
   Gate,
   LASTING,
   PageView
-} from "./chunk-4WH34DF3.js";
+} from "./chunk-NZXXZJIO.js";
 import "./chunk-XA4656LZ.js";
 import {
   portOf
@@ -11,12 +11,12 @@ import {
 import {
   perform,
   requireCdp
-} from "./chunk-VQTOMUKV.js";
+} from "./chunk-DPKKVDJU.js";
 import "./chunk-7TS7QUS4.js";
 import {
   isAlive
 } from "./chunk-FL72KQ64.js";
-import "./chunk-GELOR5HE.js";
+import "./chunk-6ZMH256O.js";
 import "./chunk-HCU5JWHC.js";
 import "./chunk-YX2TZ4YM.js";
 import "./chunk-734XFQFX.js";

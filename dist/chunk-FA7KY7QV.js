@@ -2,7 +2,7 @@
 import {
   NotDelivered,
   SERVICE_NAME
-} from "./chunk-AAPMAK23.js";
+} from "./chunk-RO7WI3HU.js";
 import {
   waitAskedMs
 } from "./chunk-YKHDWEDR.js";

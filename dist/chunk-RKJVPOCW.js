@@ -4,7 +4,7 @@ import {
 } from "./chunk-JHNCE4MR.js";
 import {
   endpointBrowser
-} from "./chunk-A63FOQRV.js";
+} from "./chunk-FX2WYZXT.js";
 import {
   circumstancesOf,
   planOf

@@ -11,13 +11,13 @@ import {
 import {
   startAttaching,
   startInspector
-} from "./chunk-62MH3JGK.js";
+} from "./chunk-RKJVPOCW.js";
 import {
   Runtime
-} from "./chunk-OFRJQTW6.js";
+} from "./chunk-B2QSI5GA.js";
 import "./chunk-VFMZQYZZ.js";
 import "./chunk-JHNCE4MR.js";
-import "./chunk-A63FOQRV.js";
+import "./chunk-FX2WYZXT.js";
 import "./chunk-ZT7B5YJI.js";
 import "./chunk-ZOU23ARJ.js";
 import {
@@ -110,7 +110,7 @@ var COMMANDS = {
       process.stdout.on("error", exit);
       startAttaching(runtime);
       void startInspector(runtime);
-      await (await import("./server-PSLTNV7M.js")).serveMcp(runtime, workspaceFor(runtime.config));
+      await (await import("./server-DGNVA2WC.js")).serveMcp(runtime, workspaceFor(runtime.config));
     }
   },
   serve: {
@@ -118,7 +118,7 @@ var COMMANDS = {
     operands: 0,
     async run(options) {
       const config = await configOf(options);
-      const { serve } = await import("./serve-WY7RIX7M.js");
+      const { serve } = await import("./serve-GJS5HEQX.js");
       const served = await serve(config, {
         port: parsePort(options.port),
         host: options.host,
@@ -134,12 +134,12 @@ var COMMANDS = {
   demo: {
     options: ["config"],
     operands: 1,
-    run: async (options, url) => (await import("./demo-K24GB7AI.js")).demo(await configOf(options), url)
+    run: async (options, url) => (await import("./demo-QJUD5XCO.js")).demo(await configOf(options), url)
   },
   doctor: {
     options: ["config"],
     operands: 0,
-    run: async (options) => (await import("./doctor-WL3CMJ7F.js")).doctor(options.config)
+    run: async (options) => (await import("./doctor-TEE3T6LU.js")).doctor(options.config)
   }
 };
 async function dispatch(args) {

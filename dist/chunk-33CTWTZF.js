@@ -5,14 +5,14 @@ import {
 import {
   CdpPage,
   guardBrowser
-} from "./chunk-VQTOMUKV.js";
+} from "./chunk-DPKKVDJU.js";
 import {
   acquireProfile
 } from "./chunk-FL72KQ64.js";
 import {
   CdpConnection,
   ProtocolError
-} from "./chunk-GELOR5HE.js";
+} from "./chunk-6ZMH256O.js";
 import {
   abortable,
   ignore,

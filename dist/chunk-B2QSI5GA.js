@@ -4,7 +4,7 @@ import {
 } from "./chunk-VFMZQYZZ.js";
 import {
   chooseBrowser
-} from "./chunk-A63FOQRV.js";
+} from "./chunk-FX2WYZXT.js";
 import {
   explainUnknown,
   explainVerdict
@@ -1310,8 +1310,8 @@ var Session = class {
   /** The browser's idle time counts from the end of a call. */
   #ask(request) {
     const used = () => this.#browser?.actor.send({ type: "used" });
-    used();
-    return this.runtime.calls.ask(request).finally(used);
+    if (this.#browser?.actor.getSnapshot().matches({ running: "unused" })) used();
+    return this.runtime.calls.ask(request).finally(() => void setImmediate(used));
   }
   #holderOf(id, page) {
     const { status, context } = this.actor.getSnapshot();

@@ -8,14 +8,14 @@ import {
   sharedBrowserProblem,
   status,
   takeoversOf
-} from "./chunk-O5KAK76P.js";
+} from "./chunk-6OD6Y25X.js";
 import {
   inWorker,
   parseTarget,
   requestBody,
   responseBody,
   visibleHtml
-} from "./chunk-PHWRPDXX.js";
+} from "./chunk-2RP5OHLO.js";
 import {
   defineTool,
   flag,
@@ -46,7 +46,7 @@ import {
   excerpt,
   offsetOfLine,
   requireCdp
-} from "./chunk-VQTOMUKV.js";
+} from "./chunk-DPKKVDJU.js";
 import {
   displayUrl,
   maskBody,
@@ -55,7 +55,7 @@ import {
 import {
   parseChord,
   parseModifier
-} from "./chunk-GELOR5HE.js";
+} from "./chunk-6ZMH256O.js";
 import {
   matchesUrl,
   parseUrl
@@ -729,7 +729,7 @@ var hostsSnippets = (driver) => "runCode" in driver;
 var snippets;
 async function execute(call, driver, body, operation) {
   if (hostsSnippets(driver)) return { json: await driver.runCode(body, operation), logs: [] };
-  snippets ??= import("./snippets-SSIZIFTO.js");
+  snippets ??= import("./snippets-HA6EU6ZU.js");
   return (await snippets).snippetsOf(call.session).run(requireCdp(driver, "browser_run_code"), body, operation);
 }
 function parseRedacted(json, secrets) {
@@ -1084,7 +1084,7 @@ var browserTools = [
 
 // src/tools/catalog.ts
 async function selectTools(config) {
-  const dsbTools = config.toolset === "browser" ? [] : (await import("./dsb-MSLYQV66.js")).dsbTools(config);
+  const dsbTools = config.toolset === "browser" ? [] : (await import("./dsb-YVUS5QBS.js")).dsbTools(config);
   return [...browserTools, ...dsbTools].filter(({ name }) => isOffered(name, config));
 }
 

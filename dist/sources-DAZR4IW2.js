@@ -9,11 +9,11 @@ import {
 import {
   Tabs,
   launchedBrowser
-} from "./chunk-ET2Q6SUH.js";
+} from "./chunk-33CTWTZF.js";
 import "./chunk-SRGDFWDZ.js";
 import {
   guardBrowser
-} from "./chunk-VQTOMUKV.js";
+} from "./chunk-DPKKVDJU.js";
 import {
   displayUrl
 } from "./chunk-7TS7QUS4.js";
@@ -21,7 +21,7 @@ import "./chunk-FL72KQ64.js";
 import {
   CdpConnection,
   ProtocolError
-} from "./chunk-GELOR5HE.js";
+} from "./chunk-6ZMH256O.js";
 import "./chunk-HCU5JWHC.js";
 import "./chunk-YX2TZ4YM.js";
 import "./chunk-734XFQFX.js";

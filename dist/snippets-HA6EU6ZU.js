@@ -2,10 +2,10 @@
 import {
   Gate,
   PageView
-} from "./chunk-4WH34DF3.js";
+} from "./chunk-NZXXZJIO.js";
 import "./chunk-XA4656LZ.js";
 import "./chunk-FL72KQ64.js";
-import "./chunk-GELOR5HE.js";
+import "./chunk-6ZMH256O.js";
 import {
   dialogOpenError
 } from "./chunk-RRFZSJ23.js";

@@ -4,10 +4,10 @@ import {
 } from "./chunk-VGVEYEXJ.js";
 import {
   selectTools
-} from "./chunk-TS7X4R6E.js";
+} from "./chunk-LY3DSQOB.js";
 import {
   Runtime
-} from "./chunk-OFRJQTW6.js";
+} from "./chunk-B2QSI5GA.js";
 import {
   BrowserError
 } from "./chunk-4YM4PEW5.js";

@@ -3,10 +3,10 @@ import {
   Backend,
   backendOf,
   browserFor
-} from "./chunk-POGMBBNE.js";
-import "./chunk-AAPMAK23.js";
+} from "./chunk-FA7KY7QV.js";
+import "./chunk-RO7WI3HU.js";
 import "./chunk-YKHDWEDR.js";
-import "./chunk-PHWRPDXX.js";
+import "./chunk-2RP5OHLO.js";
 import "./chunk-ZOU23ARJ.js";
 import "./chunk-VTXHOISY.js";
 import "./chunk-YLHBNDTW.js";
@@ -14,10 +14,10 @@ import "./chunk-NW3XMTO4.js";
 import "./chunk-XA4656LZ.js";
 import "./chunk-BNGSDQJD.js";
 import "./chunk-SRGDFWDZ.js";
-import "./chunk-VQTOMUKV.js";
+import "./chunk-DPKKVDJU.js";
 import "./chunk-7TS7QUS4.js";
 import "./chunk-FL72KQ64.js";
-import "./chunk-GELOR5HE.js";
+import "./chunk-6ZMH256O.js";
 import "./chunk-HCU5JWHC.js";
 import "./chunk-YX2TZ4YM.js";
 import "./chunk-734XFQFX.js";

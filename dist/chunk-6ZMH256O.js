@@ -378,15 +378,15 @@ var CLOSED_ROOT = 'shadowrootmode="closed"';
 var LARGE_PAGE_ELEMENTS = 1500;
 var counting = /* @__PURE__ */ new WeakSet();
 var taught = /* @__PURE__ */ new WeakMap();
-async function listenersUnder({ pageContext }) {
-  if (!pageContext) return [];
-  const { session, uniqueId } = pageContext;
-  const page = { expression: "document", uniqueContextId: uniqueId, objectGroup: HANDLES };
-  const { objectId = "" } = (await session.send("Runtime.evaluate", page)).result;
-  return (await session.send("DOMDebugger.getEventListeners", { objectId, depth: -1, pierce: true })).listeners;
+async function documentOf({ pageContext }) {
+  const page = { expression: "document", uniqueContextId: pageContext?.uniqueId, objectGroup: HANDLES };
+  return (await pageContext?.session.send("Runtime.evaluate", page).catch(ignore))?.result.objectId;
 }
-async function findListeners(frames, frame, world) {
-  const listeners = await listenersUnder(frame);
+async function listenersUnder({ session }, objectId) {
+  return objectId ? (await session.send("DOMDebugger.getEventListeners", { objectId, depth: -1, pierce: true })).listeners : [];
+}
+async function findListeners(frames, frame, world, document) {
+  const listeners = await listenersUnder(world, document);
   const found = /* @__PURE__ */ new Map();
   for (const { backendNodeId = 0, type: type2 } of listeners) {
     const { hints = 0, count = 0 } = found.get(backendNodeId) ?? {};
@@ -403,7 +403,7 @@ async function findListeners(frames, frame, world) {
   if (news.length === 0) return;
   const inner = frames.childrenOf(frame).filter(({ pageContext }) => pageContext?.session === world.session);
   const foreign = new Set(
-    (await Promise.all(inner.map((child) => listenersUnder(child).catch(() => [])))).flat().map((listener) => listener.backendNodeId)
+    (await Promise.all(inner.map(async (child) => listenersUnder(world, await documentOf(child)).catch(() => [])))).flat().map((listener) => listener.backendNodeId)
   );
   await world.teach(
     "listeners",
@@ -446,10 +446,12 @@ async function styleVersion(world) {
   return metrics.flatMap(({ name, value }) => name === "RecalcStyleCount" || name === "LayoutCount" ? value : []).join();
 }
 async function probe(frames, frame, world, part) {
-  const root = await world.handle(part === "added" ? "takeAddedRoot" : "document");
+  const added = part === "added" ? await world.handle("takeAddedRoot") : void 0;
+  const document = part !== "added" || added ? await documentOf(frame) : void 0;
+  const root = added ?? document;
   await Promise.all([
     // The browser cannot describe a tree that is very deep. The page is then read without these hints.
-    root && findListeners(frames, frame, world).catch(ignore),
+    root && findListeners(frames, frame, world, document).catch(ignore),
     root && part !== "listeners" && findClosedRoots(world, root, part === "whole").catch(ignore),
     linkFrames(frames, frame, world)
   ]);

@@ -5,7 +5,7 @@ import {
 import {
   withKeyboard,
   withPointer
-} from "./chunk-GELOR5HE.js";
+} from "./chunk-6ZMH256O.js";
 import {
   ignore
 } from "./chunk-ZHQMSANN.js";
@@ -250,6 +250,7 @@ var PageView = class {
     this.#own(session);
     session.onEnd(() => this.close());
     session.on("Inspector.targetCrashed", () => this.close());
+    session.on("Page.frameStartedNavigating", ({ frameId }) => frameId === targetId && !this.#gate && this.close());
     const shown = { ...targetInfo, type: "page", openerId: void 0, browserContextId: "view" };
     const params = { sessionId: session.id, targetInfo: shown, waitingForDebugger: false };
     this.#send({ method: "Target.attachedToTarget", params });

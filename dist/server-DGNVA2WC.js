@@ -5,7 +5,7 @@ import {
 import {
   instructionsFor,
   offeredTools
-} from "./chunk-J25JT6J5.js";
+} from "./chunk-GRIIFOTY.js";
 import {
   suggestion
 } from "./chunk-WADDZO4H.js";

@@ -18,7 +18,7 @@ import {
   styleVersion,
   type,
   withPointer
-} from "./chunk-GELOR5HE.js";
+} from "./chunk-6ZMH256O.js";
 import {
   matchesUrl
 } from "./chunk-HCU5JWHC.js";
@@ -1621,9 +1621,10 @@ var Reader = class {
     return world !== void 0 && this.#drawn.has(world);
   }
   async snapshot(frame, world, target, urls) {
-    const styles = target ? void 0 : await styleVersion(world);
-    const sameStyles = styles !== void 0 && styles === this.#styles.get(world);
-    await probe(this.#frames, frame, world, sameStyles ? "listeners" : "whole");
+    const earlier = target ? void 0 : this.#styles.get(world);
+    const asked = target ? void 0 : styleVersion(world);
+    const sameStyles = earlier !== void 0 && earlier === await asked;
+    const [styles] = await Promise.all([asked, probe(this.#frames, frame, world, sameStyles ? "listeners" : "whole")]);
     if (!target) frame.changed = false;
     const { text, focusLine, frames, shown: shown2 } = await world.call("snapshot", target, urls, sameStyles);
     if (!target) {
