@@ -65,7 +65,10 @@ function absorb(records: MutationRecord[]): void {
         : (parentOf(target) ?? (target instanceof ShadowRoot ? target.host : document.documentElement));
     if (!element) continue;
     const root = target.getRootNode();
-    if (root instanceof ShadowRoot && stirredRoots.size < MAX_STIRRED_ROOTS) stirredRoots.add(root);
+    if (root instanceof ShadowRoot && !stirredRoots.has(root) && stirredRoots.size < MAX_STIRRED_ROOTS) {
+      stirredRoots.add(root);
+      listenIn(root);
+    }
     if (type === 'attributes') {
       if (attributeName === 'type' && oldValue === 'password') rememberPassword(target);
       if (attributeName && element.getAttribute(attributeName) === oldValue) continue;
@@ -103,7 +106,11 @@ export function observe(root: Document | ShadowRoot): void {
   if (observed.has(root)) return;
   observed.add(root);
   observer.observe(root, OBSERVED);
-  const source = root === document ? window : root;
+  if (root === document) listenIn(window);
+}
+
+/** Most of these events stay inside a shadow root. Only roots that change, or are acted in, are listened to: a page may have thousands. */
+export function listenIn(source: Window | ShadowRoot): void {
   for (const type of SILENT_CHANGES) source.addEventListener(type, noteSilentChange, { capture: true, passive: true });
 }
 

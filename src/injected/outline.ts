@@ -4,10 +4,9 @@ import { type Changes, compare, type Entry, flatten } from './compare.ts';
 import { fieldLine } from './compose.ts';
 import { findHoverHosts } from './hints.ts';
 import { type Block, type Item, visit } from './lines.ts';
-import { countDisturbances, observe, takeDirt } from './mutations.ts';
+import { countDisturbances, markStale, observe, takeDirt } from './mutations.ts';
 import { isField } from './roles.ts';
 import { closest } from './tree.ts';
-import { isConcealed } from './visibility.ts';
 import { drawAlone, OPEN_SURROUNDINGS, SMALL_PART, Walk } from './walk.ts';
 
 export interface Printout {
@@ -79,26 +78,11 @@ export function undisturbedDrawing(): Item[] | undefined {
   return same ? root.items : undefined;
 }
 
-/** The owner of a block that held this text when it was last drawn, and has not been hidden from above since. */
-export function smallPartHolding(text: string): Element | undefined {
-  let latest: Block | undefined;
-  let holder: Element | undefined;
-  visit(root?.items ?? [], {
-    block: (block) => {
-      latest = block;
-      return holder === undefined;
-    },
-    line: ({ words }) => {
-      if (!holder && latest && latest.size <= SMALL_PART && words.includes(text)) holder = latest.owner;
-    },
-  });
-  const hidden = (up: Element): boolean => {
-    const style = getComputedStyle(up);
-    return (
-      style.display !== 'contents' && (!up.checkVisibility() || isConcealed(up, style, style.overflow !== 'visible'))
-    );
-  };
-  return holder?.isConnected && !closest(holder, hidden) ? holder : undefined;
+export const drawnSize = (): number => root?.size ?? 0;
+
+/** Has the surroundings of an element drawn again, as far as that is cheap. */
+export function refreshAround(element: Element): void {
+  if ((blocks.get(element)?.size ?? 0) <= SMALL_PART) markStale(element);
 }
 
 /** What a reader should be shown first: a modal dialog, else the first thing at or below the top of the viewport. */

@@ -2,24 +2,17 @@
 import type { Target } from '../core/steps.ts';
 import { inert } from '../core/text.ts';
 import { type Item, type Line, visit } from './lines.ts';
-import {
-  drawPage,
-  frameIdOf,
-  type Printout,
-  print,
-  shownFrames,
-  smallPartHolding,
-  undisturbedDrawing,
-} from './outline.ts';
+import { drawnSize, drawPage, frameIdOf, type Printout, print, shownFrames, undisturbedDrawing } from './outline.ts';
 import { isField } from './roles.ts';
 import { resolve } from './targets.ts';
 import { focusedElement } from './tree.ts';
+import { isConcealed } from './visibility.ts';
 import { drawAlone } from './walk.ts';
 
 /** Brings styles and layout up to date, so that the browser's counts of both are too. Returns the number of elements. */
 export function layOut(): number {
   document.documentElement?.getBoundingClientRect();
-  return document.getElementsByTagName('*').length;
+  return Math.max(drawnSize(), document.getElementsByTagName('*').length);
 }
 
 export function snapshot(
@@ -51,10 +44,22 @@ function holdsText(items: Item[], text: string): boolean {
   return squeezed(words.join('')).includes(squeezed(text));
 }
 
-/** Whether a person could read this text on the page, in any case. Where it was last seen is looked at first. */
+/** The first innermost element whose markup holds the text, if nothing above it hides it. */
+function likelyHolder(text: string): Element | undefined {
+  let holder: Element | undefined;
+  for (let level: Element[] = [document.body]; level[0]; ) {
+    holder = level[0];
+    level = [...holder.children].filter((child) => child.localName !== 'script' && child.textContent.includes(text));
+    const style = getComputedStyle(holder);
+    if (!holder.checkVisibility() || isConcealed(holder, style, style.overflow !== 'visible')) return undefined;
+  }
+  return holder === document.body ? undefined : holder;
+}
+
+/** Whether a person could read this text on the page, in any case. The likeliest place is looked at first. */
 export function showsText(text: string): boolean {
   if (!document.documentElement) return false;
-  const place = smallPartHolding(text.trim());
+  const place = likelyHolder(text.trim());
   return (
     (place !== undefined && holdsText(drawAlone(place), text)) || holdsText(drawAlone(document.documentElement), text)
   );

@@ -4,8 +4,8 @@ import type { Changes } from './compare.ts';
 import { expectNothing, unmetExpectation } from './fields.ts';
 import { type Delivery, standDown } from './guard.ts';
 import { reveals } from './motion.ts';
-import { animations, forgetCalmRoots, markStale, peekDirt } from './mutations.ts';
-import { isDrawn, shownFrames, takeChanges } from './outline.ts';
+import { animations, forgetCalmRoots, listenIn, markStale, peekDirt } from './mutations.ts';
+import { isDrawn, refreshAround, shownFrames, takeChanges } from './outline.ts';
 import { noteActedOn } from './refs.ts';
 import { sleep, tasksDrained } from './timing.ts';
 import { focusedElement } from './tree.ts';
@@ -61,6 +61,7 @@ export function beginAction(element: Element | undefined): void {
   savesFile = false;
   noteActedOn(element);
   forgetCalmRoots();
+  for (let root = element?.getRootNode(); root instanceof ShadowRoot; root = root.host.getRootNode()) listenIn(root);
   earlierAnimations = new Set(animations());
   askActivity('begin');
 }
@@ -88,7 +89,7 @@ async function waitFor(patience: Patience): Promise<void> {
 export function draw(): Drawn {
   // Hover and focus styles show things without any mutation.
   for (const element of [target, focusedElement()]) {
-    if (element && element.childElementCount < 50 && element !== document.body) markStale(element);
+    if (element) refreshAround(element);
   }
   return { ...takeChanges(), frames: shownFrames() };
 }
