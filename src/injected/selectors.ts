@@ -24,7 +24,13 @@ function byText(query: string, root: Document | Element): Element[] {
   const wanted = normal(exact ?? query.toLowerCase());
   const holds = (element: Element): boolean =>
     (exact === undefined ? textOf(element).toLowerCase() : textOf(element)).includes(wanted);
-  const holders = elementsIn(root).filter(holds);
+  // Parents come first, and what one does not hold is in none of its children, but for a button's value.
+  const without = new Set<Element | null>();
+  const holders = elementsIn(root).filter((element) => {
+    const held = (element.localName === 'input' || !without.has(element.parentElement)) && holds(element);
+    if (!held) without.add(element);
+    return held;
+  });
   const outer = new Set<Element | null>(holders.map((element) => element.parentElement));
   const innermost = holders.filter((element) => !outer.has(element));
   const whole = innermost.filter((element) => textOf(element).length === wanted.length);
