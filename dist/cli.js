@@ -4,5 +4,5 @@
 // src/hosts/cli/main.ts
 import nodeModule from "node:module";
 Reflect.get(nodeModule, "enableCompileCache")?.();
-var { runCommandLine } = await import("./commands-U7HW53YN.js");
+var { runCommandLine } = await import("./commands-BPTCJJ6W.js");
 await runCommandLine(process.argv.slice(2));

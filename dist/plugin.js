@@ -2,10 +2,10 @@
 import {
   startAttaching,
   startInspector
-} from "./chunk-2Z5PPRQC.js";
+} from "./chunk-RKJVPOCW.js";
 import {
   Runtime
-} from "./chunk-XO5ET472.js";
+} from "./chunk-SKODVTDF.js";
 import {
   ROUTE_PREFIX,
   createRouter,
@@ -13,14 +13,14 @@ import {
 } from "./chunk-ZNK3KFST.js";
 import "./chunk-VFMZQYZZ.js";
 import "./chunk-JHNCE4MR.js";
-import "./chunk-UCSJMWQE.js";
+import "./chunk-FX2WYZXT.js";
 import "./chunk-ZT7B5YJI.js";
 import "./chunk-ZOU23ARJ.js";
 import {
   instructionsFor,
   offeredTools,
   renamed
-} from "./chunk-TOPSIPK3.js";
+} from "./chunk-GRIIFOTY.js";
 import {
   readGivenConfig
 } from "./chunk-WADDZO4H.js";
@@ -160,7 +160,7 @@ function dshTools(ctx, runtime) {
 function recorderFor(runtime) {
   let loaded;
   return (call) => {
-    loaded ??= import("./timeline-EKSCZZT7.js");
+    loaded ??= import("./timeline-765GI3TA.js");
     loaded.then(({ timelineOf }) => timelineOf(call.session).add(call)).catch((error) => runtime.warn(messageOf(error)));
   };
 }
@@ -174,7 +174,7 @@ function mountWeb(ctx, runtime, settings) {
       const handler = createRouter({
         gate,
         unmounted: mounted.signal,
-        routes: () => routes ??= import("./routes-QBAL6TMC.js").then(({ allRoutes }) => allRoutes(runtime, settings))
+        routes: () => routes ??= import("./routes-J4SB2HXG.js").then(({ allRoutes }) => allRoutes(runtime, settings))
       });
       const unregister = server.register({ kind: "prefix", path: ROUTE_PREFIX, handler });
       const record = recorderFor(runtime);

@@ -1,4 +1,5 @@
 import { randomBytes } from 'node:crypto';
+import { writeFileSync } from 'node:fs';
 import { lstat, mkdir, readdir, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { ignore } from '../core/async.ts';
@@ -6,6 +7,7 @@ import type { Config } from '../core/config.ts';
 import { BrowserError, messageOf } from '../core/errors.ts';
 import { dataFolder, PRIVATE_FOLDER } from './folders.ts';
 
+const SMALL_FILE = 512 * 1024;
 const HOUR_MS = 3_600_000;
 const BOUNDS = { ageMs: 7 * 24 * HOUR_MS, bytes: 256 * 1024 * 1024 };
 /** A file takes at least this much of a disk, which bounds the number of files too. */
@@ -29,7 +31,9 @@ export class Artifacts {
   async save(kind: string, extension: string, content: string | Uint8Array): Promise<string> {
     const name = `${kind.replace(/[^\w-]/g, '_')}-${randomBytes(5).toString('hex')}.${extension.replace(/\W/g, '_')}`;
     const path = join(this.folder, name);
-    const write = (): Promise<void> => writeFile(path, content, { mode: 0o600, flag: 'wx' });
+    // For a small file, the trips to the thread pool take longer than the write.
+    const writer = content.length < SMALL_FILE ? writeFileSync : writeFile;
+    const write = async (): Promise<void> => writer(path, content, { mode: 0o600, flag: 'wx' });
     try {
       await write().catch(() => mkdir(this.folder, PRIVATE_FOLDER).then(write));
     } catch (cause) {

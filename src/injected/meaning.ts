@@ -25,11 +25,12 @@ function siblingsLike(element: Element): Element[] {
 }
 
 function holdsTwin(container: Element, control: Element): boolean {
+  const { textContent, className } = control;
   const candidates = container.getElementsByTagName(control.localName);
   for (let index = 0; index < 12; index++) {
     const candidate = candidates[index];
     if (!candidate) break;
-    if (candidate.textContent === control.textContent && candidate.className === control.className) return true;
+    if (candidate.className === className && candidate.textContent === textContent) return true;
   }
   return false;
 }

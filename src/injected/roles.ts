@@ -93,7 +93,7 @@ export function hasEditContext(element: Element): boolean {
 /** Empty for an element that has no role worth a line. */
 export function roleOf(element: Element, tag: string = element.localName): string {
   const native = nativeRole(element, tag);
-  if (!element.hasAttributes() || native === 'iframe') return native;
+  if (native === 'iframe' || !element.matches('[role],[contenteditable]')) return native;
   const declared = declaredRole(element);
   if (element.hasAttribute('contenteditable') && isEditingHost(element)) {
     return declared && VALUED.has(declared) ? declared : 'textbox';

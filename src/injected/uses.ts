@@ -28,7 +28,7 @@ export function useOf(element: Element, tag: string, cursor: string, around: Sur
     return hints & Hint.click && !(element instanceof SVGElement && tag !== 'svg') ? 'clickable' : '';
   if (hints & Hint.click || (cursor === 'pointer' && !around.pointer)) return 'clickable';
   if (/^(grab|move)$/.test(cursor) && !around.pointer) return 'draggable';
-  if (element.hasAttributes()) {
+  if (element.matches('[draggable],[data-action],[tabindex]')) {
     if (element.getAttribute('draggable') === 'true') return 'draggable';
     if (element.getAttribute('data-action')?.match(/^[\w-]+$|click->/)) return 'clickable';
     const tabindex = element.getAttribute('tabindex');

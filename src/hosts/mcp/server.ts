@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { readFile } from 'node:fs/promises';
+import { readFileSync } from 'node:fs';
 import { type CallToolResult, type Tool as ListedTool, Server } from '@modelcontextprotocol/server';
 import { StdioServerTransport, serveStdio } from '@modelcontextprotocol/server/stdio';
 import type { Runtime } from '../../actors/runtime.ts';
@@ -28,7 +28,9 @@ function listed({ name, description, effect, input }: Tool): ListedTool {
 }
 
 async function imageContent({ path, mediaType }: Picture): Promise<CallToolResult['content'][number]> {
-  const [data, { imageSize }] = await Promise.all([readFile(path), import('image-size')]);
+  const { imageSize } = await import('image-size');
+  // It has just been written, so it comes from memory.
+  const data = readFileSync(path);
   const { width, height } = imageSize(data);
   if (data.length <= MAX_IMAGE_BYTES && Math.max(width, height) <= MAX_IMAGE_SIDE) {
     return { type: 'image', mimeType: mediaType, data: data.toString('base64') };
