@@ -2,10 +2,10 @@
 import {
   startAttaching,
   startInspector
-} from "./chunk-RKJVPOCW.js";
+} from "./chunk-OIOM3O23.js";
 import {
   Runtime
-} from "./chunk-SKODVTDF.js";
+} from "./chunk-6ID3OPPG.js";
 import {
   ROUTE_PREFIX,
   createRouter,
@@ -13,14 +13,14 @@ import {
 } from "./chunk-ZNK3KFST.js";
 import "./chunk-VFMZQYZZ.js";
 import "./chunk-JHNCE4MR.js";
-import "./chunk-FX2WYZXT.js";
+import "./chunk-QJ7YBTO3.js";
 import "./chunk-ZT7B5YJI.js";
 import "./chunk-ZOU23ARJ.js";
 import {
   instructionsFor,
   offeredTools,
   renamed
-} from "./chunk-GRIIFOTY.js";
+} from "./chunk-R37U3T4O.js";
 import {
   readGivenConfig
 } from "./chunk-WADDZO4H.js";
@@ -174,7 +174,7 @@ function mountWeb(ctx, runtime, settings) {
       const handler = createRouter({
         gate,
         unmounted: mounted.signal,
-        routes: () => routes ??= import("./routes-J4SB2HXG.js").then(({ allRoutes }) => allRoutes(runtime, settings))
+        routes: () => routes ??= import("./routes-U2JGU55F.js").then(({ allRoutes }) => allRoutes(runtime, settings))
       });
       const unregister = server.register({ kind: "prefix", path: ROUTE_PREFIX, handler });
       const record = recorderFor(runtime);

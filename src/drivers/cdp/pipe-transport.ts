@@ -2,6 +2,9 @@ import type { Readable, Writable } from 'node:stream';
 import { ignore } from '../../core/async.ts';
 import type { Transport } from './connection.ts';
 
+/** With many pages at work, one read holds hundreds of messages. The host's event loop gets a turn between batches. */
+const MESSAGES_PER_TURN = 8;
+
 /** `--remote-debugging-pipe`: JSON messages, each ended by a NUL. The browser exits when the pipe closes. */
 export function pipeTransport(toBrowser: Writable, fromBrowser: Readable): Transport {
   toBrowser.on('error', ignore);
@@ -21,12 +24,22 @@ export function pipeTransport(toBrowser: Writable, fromBrowser: Readable): Trans
     },
     listen(onMessage, onClose) {
       let partial = '';
-      fromBrowser.setEncoding('utf8').on('close', onClose);
+      let backlog: string[] = [];
+      const deliver = (count: number): void => {
+        for (const message of backlog.splice(0, count)) onMessage(message);
+        if (backlog.length === 0) return void fromBrowser.resume();
+        fromBrowser.pause();
+        setImmediate(deliver, count);
+      };
+      fromBrowser.setEncoding('utf8').on('close', () => {
+        deliver(backlog.length);
+        onClose();
+      });
       fromBrowser.on('data', (chunk: string) => {
-        const messages = chunk.split('\0');
-        messages[0] = partial + messages[0];
-        partial = messages.pop() ?? '';
-        for (const message of messages) onMessage(message);
+        backlog = chunk.split('\0');
+        backlog[0] = partial + backlog[0];
+        partial = backlog.pop() ?? '';
+        deliver(MESSAGES_PER_TURN);
       });
     },
   };

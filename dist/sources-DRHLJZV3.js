@@ -9,7 +9,7 @@ import {
 import {
   Tabs,
   launchedBrowser
-} from "./chunk-33CTWTZF.js";
+} from "./chunk-XKRHQNPQ.js";
 import "./chunk-SRGDFWDZ.js";
 import {
   guardBrowser

@@ -199,6 +199,7 @@ var OwnBrowser = class {
 };
 
 // src/drivers/cdp/pipe-transport.ts
+var MESSAGES_PER_TURN = 8;
 function pipeTransport(toBrowser, fromBrowser) {
   toBrowser.on("error", ignore);
   fromBrowser.on("error", ignore);
@@ -216,12 +217,22 @@ function pipeTransport(toBrowser, fromBrowser) {
     },
     listen(onMessage, onClose) {
       let partial = "";
-      fromBrowser.setEncoding("utf8").on("close", onClose);
+      let backlog = [];
+      const deliver = (count) => {
+        for (const message of backlog.splice(0, count)) onMessage(message);
+        if (backlog.length === 0) return void fromBrowser.resume();
+        fromBrowser.pause();
+        setImmediate(deliver, count);
+      };
+      fromBrowser.setEncoding("utf8").on("close", () => {
+        deliver(backlog.length);
+        onClose();
+      });
       fromBrowser.on("data", (chunk) => {
-        const messages = chunk.split("\0");
-        messages[0] = partial + messages[0];
-        partial = messages.pop() ?? "";
-        for (const message of messages) onMessage(message);
+        backlog = chunk.split("\0");
+        backlog[0] = partial + backlog[0];
+        partial = backlog.pop() ?? "";
+        deliver(MESSAGES_PER_TURN);
       });
     }
   };

@@ -4,10 +4,10 @@ import {
 } from "./chunk-VGVEYEXJ.js";
 import {
   selectTools
-} from "./chunk-LY3DSQOB.js";
+} from "./chunk-4SAD7UOT.js";
 import {
   Runtime
-} from "./chunk-SKODVTDF.js";
+} from "./chunk-6ID3OPPG.js";
 import {
   BrowserError
 } from "./chunk-4YM4PEW5.js";

@@ -8,7 +8,7 @@ import {
   sharedBrowserProblem,
   status,
   takeoversOf
-} from "./chunk-6OD6Y25X.js";
+} from "./chunk-TVKDNEQI.js";
 import {
   inWorker,
   parseTarget,

@@ -11,9 +11,9 @@ import "./chunk-YKHDWEDR.js";
 import "./chunk-2RP5OHLO.js";
 import {
   Runtime
-} from "./chunk-SKODVTDF.js";
+} from "./chunk-6ID3OPPG.js";
 import "./chunk-VFMZQYZZ.js";
-import "./chunk-FX2WYZXT.js";
+import "./chunk-QJ7YBTO3.js";
 import "./chunk-ZT7B5YJI.js";
 import "./chunk-ZOU23ARJ.js";
 import {

@@ -9,11 +9,11 @@ async function withDriver(runtime, source) {
 }
 async function chooseBrowser(runtime, owner) {
   const plan = planOf(runtime);
-  const source = plan === "launch" ? (await import("./launched-browser-DJO74SHZ.js")).launchedBrowser(runtime.rules, owner) : await (await import("./sources-DAZR4IW2.js")).borrowedSource(runtime, owner, plan);
+  const source = plan === "launch" ? (await import("./launched-browser-VK6UBSKU.js")).launchedBrowser(runtime.rules, owner) : await (await import("./sources-DRHLJZV3.js")).borrowedSource(runtime, owner, plan);
   return withDriver(runtime, source);
 }
 async function endpointBrowser(runtime) {
-  return runtime.browser(await withDriver(runtime, (await import("./sources-DAZR4IW2.js")).endpointSource(runtime)));
+  return runtime.browser(await withDriver(runtime, (await import("./sources-DRHLJZV3.js")).endpointSource(runtime)));
 }
 
 export {

@@ -5,7 +5,7 @@ import {
 import {
   instructionsFor,
   offeredTools
-} from "./chunk-GRIIFOTY.js";
+} from "./chunk-R37U3T4O.js";
 import {
   suggestion
 } from "./chunk-WADDZO4H.js";

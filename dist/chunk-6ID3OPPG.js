@@ -4,7 +4,7 @@ import {
 } from "./chunk-VFMZQYZZ.js";
 import {
   chooseBrowser
-} from "./chunk-FX2WYZXT.js";
+} from "./chunk-QJ7YBTO3.js";
 import {
   explainUnknown,
   explainVerdict

@@ -4,7 +4,7 @@ import {
 } from "./chunk-JHNCE4MR.js";
 import {
   endpointBrowser
-} from "./chunk-FX2WYZXT.js";
+} from "./chunk-QJ7YBTO3.js";
 import {
   circumstancesOf,
   planOf

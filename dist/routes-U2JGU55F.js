@@ -9,14 +9,14 @@ import {
   reconnect,
   status,
   takeoversOf
-} from "./chunk-6OD6Y25X.js";
+} from "./chunk-TVKDNEQI.js";
 import {
   SETTING_KEYS,
   checkConfig,
   route
 } from "./chunk-ZNK3KFST.js";
 import "./chunk-VFMZQYZZ.js";
-import "./chunk-FX2WYZXT.js";
+import "./chunk-QJ7YBTO3.js";
 import "./chunk-ZT7B5YJI.js";
 import {
   ConfigSchema,
