@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { isTelemetry } from '../../src/drivers/cdp/telemetry.ts';
 import { gate, useBrowser } from '../support/user.ts';
 
 const visit = useBrowser();
@@ -74,6 +75,19 @@ test('polling, streams, clocks and analytics neither hold an action up nor get i
   const first = await user.click('Count');
   expect(first.outcome).toBe('done');
   expect(first.requests.map(({ url }) => new URL(url).pathname).sort()).toEqual(['/_rec', '/unread']);
+});
+
+test.each([
+  ['POST', '/g/collect', true],
+  ['GET', '/pixel.gif', true],
+  ['POST', '/api/analytics/event', true],
+  ['GET', '/api/analytics', false],
+  ['GET', '/api/stats', false],
+  ['DELETE', '/api/logs/7', false],
+  ['POST', '/log-in', false],
+  ['POST', '/payments/collect', false],
+])('whether %s %s only reports on the visit: %s', (method, path, expected) => {
+  expect(isTelemetry({ method, url: `https://shop.example${path}`, type: 'Fetch' })).toBe(expected);
 });
 
 test('a page that never finishes loading can be used', async () => {

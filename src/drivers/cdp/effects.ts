@@ -107,7 +107,7 @@ export class Effects {
   }
 
   #started(exchange: Exchange, initiator: Protocol.Network.Initiator, previous: Exchange | undefined): void {
-    if (!AWAITED.test(exchange.type) || isTelemetry(exchange.url, exchange.type)) return;
+    if (!AWAITED.test(exchange.type) || isTelemetry(exchange)) return;
     if (!(previous ? this.#untold.has(previous) || this.own.includes(previous) : this.#isOwn(exchange, initiator))) {
       if (this.#background.size > MAX_REMEMBERED) this.#background.clear();
       this.#background.set(signatureOf(exchange), exchange);
