@@ -17,7 +17,7 @@ test("a save through DSH's config editor keeps the keys that it does not name", 
   let row = { command: 'mine', debug: true };
   const { starts } = await load((ctx, { fiber }) =>
     ctx.provide('configEditor', {
-      configuration: () => [{ entry: {} }, { entry: { fiber }, inherited: {}, override: row }],
+      configuration: () => [{ entry: {} }, { entry: { fiber: Object.create(fiber) }, inherited: {}, override: row }],
       edit: async (_entry, change) => (row = change(row, {})),
     }),
   );

@@ -35,7 +35,8 @@ interface SettingsService {
 }
 
 interface Entry {
-  fiber?: unknown;
+  /** The fiber, or Cordis's wrapper around it, by DSH's version. */
+  fiber?: { uid: number | null };
 }
 
 interface ConfigEditor {
@@ -56,7 +57,7 @@ export function checkConfig(config: object): void {
 
 function editorStore(ctx: Context): SettingsStore | undefined {
   const editor: ConfigEditor | undefined = ctx.get('configEditor');
-  const row = editor?.configuration().find(({ entry }) => entry.fiber === ctx.fiber);
+  const row = editor?.configuration().find(({ entry }) => entry.fiber?.uid === ctx.fiber.uid);
   if (!editor || !row) return undefined;
   return {
     layers: () => ({ inherited: row.inherited ?? {}, overrides: row.override ?? {} }),
