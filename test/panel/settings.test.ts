@@ -25,6 +25,19 @@ test("a save through DSH's config editor keeps the keys that it does not name", 
   expect(row).toEqual({ command: 'mine', isolated: true });
 });
 
+test("a reset through DSH's config editor gives the inherited value", async () => {
+  const inherited = { isolated: true };
+  let row = { isolated: false, debug: true };
+  const { starts } = await load((ctx, { fiber }) =>
+    ctx.provide('configEditor', {
+      configuration: () => [{ entry: { fiber }, inherited, override: row }],
+      edit: async (_entry, change) => (row = change(row, inherited)),
+    }),
+  );
+  await starts[0].store().write({ isolated: null });
+  expect(row).toEqual({ isolated: true, debug: true });
+});
+
 test('stored values apply though their service starts late, but never one that names a program', async () => {
   const { ctx, starts } = await load(() => {});
   expect(starts[0].store()).toBeUndefined();

@@ -61,7 +61,13 @@ function editorStore(ctx: Context): SettingsStore | undefined {
   if (!editor || !row) return undefined;
   return {
     layers: () => ({ inherited: row.inherited ?? {}, overrides: row.override ?? {} }),
-    write: async (changes) => void (await editor.edit(row.entry, (current) => withChanges(current, changes))),
+    async write(changes) {
+      // The patch replaces the inherited config whole, so a key that is left out would get the schema's default.
+      await editor.edit(row.entry, (current, inherited) => {
+        const values = Object.entries(changes).map(([key, value]) => [key, value ?? inherited[key] ?? null]);
+        return withChanges(current, Object.fromEntries(values));
+      });
+    },
   };
 }
 
