@@ -44,7 +44,9 @@ export function mountDesktop(ctx: ClientContext): void {
   if (!('dshDesktop' in window)) return;
   ctx.inject(['sidebarRight'], (scope) => {
     const service = scope.get<SidebarRight>('sidebarRight');
-    if (service?.mounted) scope.effect(() => serveSidebar(service, () => scope.get<Workspace>('uiWorkspace')));
+    // In earlier versions `mounted` is a private method.
+    if (typeof service?.mounted !== 'object') return;
+    scope.effect(() => serveSidebar(service, () => scope.get<Workspace>('uiWorkspace')));
   });
   ctx.effect(() => ctx.locale.register(NAMESPACE, BADGE_TEXTS));
   const slot = { name: 'shell.overlay', id: `${NAMESPACE}:shared`, order: 30, locale: NAMESPACE };
