@@ -2,7 +2,7 @@ import { type ChildProcess, fork } from 'node:child_process';
 import { EventEmitter } from 'node:events';
 import { realpathSync } from 'node:fs';
 import { createRequire } from 'node:module';
-import { dirname, join } from 'node:path';
+import { dirname, join, resolve as resolvePath } from 'node:path';
 import { builtFile, packageRoot } from '../../../core/assets.ts';
 import { ignore } from '../../../core/async.ts';
 import { type FromRunner, fromRunner, type ToRunner } from '../../../workers/snippet-protocol.ts';
@@ -17,8 +17,8 @@ export type Report = Extract<FromRunner, { type: 'ready' | 'dialog' | 'finished'
 
 function start(workspace: string): ChildProcess {
   const playwright = dirname(createRequire(import.meta.url).resolve('playwright-core/package.json'));
-  // Playwright looks at a file before it uploads it.
-  const folders = new Set([builtFile(''), playwright, workspace, realpathSync(workspace)]);
+  // Playwright looks at a file before it uploads it. Node 20 aborts on a folder named twice, even as `a/` and `a`.
+  const folders = new Set([builtFile(''), playwright, resolvePath(workspace), realpathSync(workspace)]);
   const readable = [...folders, join(packageRoot, 'package.json'), ...(process.platform === 'linux' ? WSL_MARKS : [])];
   return fork(builtFile('snippet.js'), [join(playwright, 'index.js'), builtFile('no-artifacts')], {
     cwd: workspace,
