@@ -4,5 +4,5 @@
 // src/hosts/cli/main.ts
 import nodeModule from "node:module";
 Reflect.get(nodeModule, "enableCompileCache")?.();
-var { runCommandLine } = await import("./commands-3ILBVF7O.js");
+var { runCommandLine } = await import("./commands-ZIMVYTHF.js");
 await runCommandLine(process.argv.slice(2));

@@ -375,7 +375,8 @@ function mountDesktop(ctx) {
   if (!("dshDesktop" in window)) return;
   ctx.inject(["sidebarRight"], (scope) => {
     const service = scope.get("sidebarRight");
-    if (service?.mounted) scope.effect(() => serveSidebar(service, () => scope.get("uiWorkspace")));
+    if (typeof service?.mounted !== "object") return;
+    scope.effect(() => serveSidebar(service, () => scope.get("uiWorkspace")));
   });
   ctx.effect(() => ctx.locale.register(NAMESPACE, BADGE_TEXTS));
   const slot = { name: "shell.overlay", id: `${NAMESPACE}:shared`, order: 30, locale: NAMESPACE };

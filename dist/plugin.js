@@ -2,25 +2,25 @@
 import {
   startAttaching,
   startInspector
-} from "./chunk-OIOM3O23.js";
+} from "./chunk-2ANJPUAN.js";
 import {
   Runtime
-} from "./chunk-6ID3OPPG.js";
+} from "./chunk-PKN6BLJP.js";
 import {
   ROUTE_PREFIX,
   createRouter,
   withSettings
-} from "./chunk-ZNK3KFST.js";
+} from "./chunk-PHL2J2Y4.js";
 import "./chunk-VFMZQYZZ.js";
 import "./chunk-JHNCE4MR.js";
-import "./chunk-QJ7YBTO3.js";
+import "./chunk-DU75SBUY.js";
 import "./chunk-ZT7B5YJI.js";
 import "./chunk-ZOU23ARJ.js";
 import {
   instructionsFor,
   offeredTools,
   renamed
-} from "./chunk-R37U3T4O.js";
+} from "./chunk-F3WR52YA.js";
 import {
   readGivenConfig
 } from "./chunk-WADDZO4H.js";
@@ -160,7 +160,7 @@ function dshTools(ctx, runtime) {
 function recorderFor(runtime) {
   let loaded;
   return (call) => {
-    loaded ??= import("./timeline-765GI3TA.js");
+    loaded ??= import("./timeline-ZM4KOJEN.js");
     loaded.then(({ timelineOf }) => timelineOf(call.session).add(call)).catch((error) => runtime.warn(messageOf(error)));
   };
 }
@@ -174,7 +174,7 @@ function mountWeb(ctx, runtime, settings) {
       const handler = createRouter({
         gate,
         unmounted: mounted.signal,
-        routes: () => routes ??= import("./routes-U2JGU55F.js").then(({ allRoutes }) => allRoutes(runtime, settings))
+        routes: () => routes ??= import("./routes-EF2ZKZNJ.js").then(({ allRoutes }) => allRoutes(runtime, settings))
       });
       const unregister = server.register({ kind: "prefix", path: ROUTE_PREFIX, handler });
       const record = recorderFor(runtime);

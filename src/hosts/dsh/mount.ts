@@ -29,7 +29,7 @@ function offerTools(ctx: Context, runtime: Runtime): void {
   if (text && free.length > 0) ctx.systemPrompt.section({ name: NAME, order: PROMPT_ORDER, text: `Browser: ${text}` });
 }
 
-/** From 0.2 DSH has one name for whoever provides a browser. It is given back after our browsers have closed. */
+/** From 0.2 DSH has one name for whoever provides a browser. */
 function announceBrowserUse(ctx: Context, runtime: Runtime): void {
   ctx.inject(['browserUse'], (scope) => {
     try {

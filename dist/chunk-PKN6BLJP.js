@@ -4,7 +4,7 @@ import {
 } from "./chunk-VFMZQYZZ.js";
 import {
   chooseBrowser
-} from "./chunk-QJ7YBTO3.js";
+} from "./chunk-DU75SBUY.js";
 import {
   explainUnknown,
   explainVerdict

@@ -5,7 +5,7 @@ import {
 import {
   CdpPage,
   guardBrowser
-} from "./chunk-DPKKVDJU.js";
+} from "./chunk-2ATJ55ZF.js";
 import {
   acquireProfile
 } from "./chunk-FL72KQ64.js";

@@ -118,11 +118,16 @@ function checkConfig(config) {
 }
 function editorStore(ctx) {
   const editor = ctx.get("configEditor");
-  const row = editor?.configuration().find(({ entry }) => entry.fiber === ctx.fiber);
+  const row = editor?.configuration().find(({ entry }) => entry.fiber?.uid === ctx.fiber.uid);
   if (!editor || !row) return void 0;
   return {
     layers: () => ({ inherited: row.inherited ?? {}, overrides: row.override ?? {} }),
-    write: async (changes) => void await editor.edit(row.entry, (current) => withChanges(current, changes))
+    async write(changes) {
+      await editor.edit(row.entry, (current, inherited) => {
+        const values = Object.entries(changes).map(([key, value]) => [key, value ?? inherited[key] ?? null]);
+        return withChanges(current, Object.fromEntries(values));
+      });
+    }
   };
 }
 var report = (error) => console.error(`[dsh-browser-actors] ${messageOf(error)}`);

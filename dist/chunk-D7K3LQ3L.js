@@ -33,7 +33,7 @@ import {
   perform,
   requireCdp,
   wait
-} from "./chunk-DPKKVDJU.js";
+} from "./chunk-2ATJ55ZF.js";
 import {
   displayUrl,
   maskBody

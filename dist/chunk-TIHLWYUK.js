@@ -4,10 +4,10 @@ import {
 } from "./chunk-VGVEYEXJ.js";
 import {
   selectTools
-} from "./chunk-4SAD7UOT.js";
+} from "./chunk-DVNWAOHJ.js";
 import {
   Runtime
-} from "./chunk-6ID3OPPG.js";
+} from "./chunk-PKN6BLJP.js";
 import {
   BrowserError
 } from "./chunk-4YM4PEW5.js";

@@ -2,7 +2,7 @@
 import {
   NotDelivered,
   SERVICE_NAME
-} from "./chunk-RO7WI3HU.js";
+} from "./chunk-D7K3LQ3L.js";
 import {
   waitAskedMs
 } from "./chunk-YKHDWEDR.js";

@@ -6,14 +6,14 @@ import {
   parseParams,
   sha256,
   toFailure
-} from "./chunk-RO7WI3HU.js";
+} from "./chunk-D7K3LQ3L.js";
 import "./chunk-YKHDWEDR.js";
 import "./chunk-2RP5OHLO.js";
 import {
   Runtime
-} from "./chunk-6ID3OPPG.js";
+} from "./chunk-PKN6BLJP.js";
 import "./chunk-VFMZQYZZ.js";
-import "./chunk-QJ7YBTO3.js";
+import "./chunk-DU75SBUY.js";
 import "./chunk-ZT7B5YJI.js";
 import "./chunk-ZOU23ARJ.js";
 import {
@@ -28,7 +28,7 @@ import {
   portOf,
   readBody
 } from "./chunk-BNGSDQJD.js";
-import "./chunk-DPKKVDJU.js";
+import "./chunk-2ATJ55ZF.js";
 import "./chunk-7TS7QUS4.js";
 import "./chunk-FL72KQ64.js";
 import "./chunk-6ZMH256O.js";

@@ -11,7 +11,7 @@ import {
 import {
   perform,
   requireCdp
-} from "./chunk-DPKKVDJU.js";
+} from "./chunk-2ATJ55ZF.js";
 import "./chunk-7TS7QUS4.js";
 import {
   isAlive

@@ -5,7 +5,7 @@ import {
 import {
   instructionsFor,
   offeredTools
-} from "./chunk-R37U3T4O.js";
+} from "./chunk-F3WR52YA.js";
 import {
   suggestion
 } from "./chunk-WADDZO4H.js";

@@ -11,13 +11,13 @@ import {
 import {
   startAttaching,
   startInspector
-} from "./chunk-OIOM3O23.js";
+} from "./chunk-2ANJPUAN.js";
 import {
   Runtime
-} from "./chunk-6ID3OPPG.js";
+} from "./chunk-PKN6BLJP.js";
 import "./chunk-VFMZQYZZ.js";
 import "./chunk-JHNCE4MR.js";
-import "./chunk-QJ7YBTO3.js";
+import "./chunk-DU75SBUY.js";
 import "./chunk-ZT7B5YJI.js";
 import "./chunk-ZOU23ARJ.js";
 import {
@@ -110,7 +110,7 @@ var COMMANDS = {
       process.stdout.on("error", exit);
       startAttaching(runtime);
       void startInspector(runtime);
-      await (await import("./server-4LSZGWM3.js")).serveMcp(runtime, workspaceFor(runtime.config));
+      await (await import("./server-MCHH5MOR.js")).serveMcp(runtime, workspaceFor(runtime.config));
     }
   },
   serve: {
@@ -118,7 +118,7 @@ var COMMANDS = {
     operands: 0,
     async run(options) {
       const config = await configOf(options);
-      const { serve } = await import("./serve-HHQHWBJF.js");
+      const { serve } = await import("./serve-FAX3ZEHR.js");
       const served = await serve(config, {
         port: parsePort(options.port),
         host: options.host,
@@ -134,12 +134,12 @@ var COMMANDS = {
   demo: {
     options: ["config"],
     operands: 1,
-    run: async (options, url) => (await import("./demo-HWDSBPKQ.js")).demo(await configOf(options), url)
+    run: async (options, url) => (await import("./demo-SZS4LJY2.js")).demo(await configOf(options), url)
   },
   doctor: {
     options: ["config"],
     operands: 0,
-    run: async (options) => (await import("./doctor-BLJP6XM7.js")).doctor(options.config)
+    run: async (options) => (await import("./doctor-ABFOZ5GW.js")).doctor(options.config)
   }
 };
 async function dispatch(args) {

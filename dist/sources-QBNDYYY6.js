@@ -9,11 +9,11 @@ import {
 import {
   Tabs,
   launchedBrowser
-} from "./chunk-XKRHQNPQ.js";
+} from "./chunk-CKUX5GPY.js";
 import "./chunk-SRGDFWDZ.js";
 import {
   guardBrowser
-} from "./chunk-DPKKVDJU.js";
+} from "./chunk-2ATJ55ZF.js";
 import {
   displayUrl
 } from "./chunk-7TS7QUS4.js";

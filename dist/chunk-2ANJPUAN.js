@@ -4,7 +4,7 @@ import {
 } from "./chunk-JHNCE4MR.js";
 import {
   endpointBrowser
-} from "./chunk-QJ7YBTO3.js";
+} from "./chunk-DU75SBUY.js";
 import {
   circumstancesOf,
   planOf

@@ -234,13 +234,17 @@ var BACKGROUND_FRAME = "dshBackgroundTimer";
 var INPUT_FRAME = "dshInputTimer";
 
 // src/drivers/cdp/telemetry.ts
-var REPORTING = /(^|[/._-])(analytics|collect|beacon|telemetry|metrics?|track(ing)?|pixel|rum|stats|logs?|logging|envelope|impressions?|vitals|ping|heartbeat|gen_204|doubleclick|sentry|segment|mixpanel|amplitude|hotjar|posthog)([/._-]|$)/i;
-var BUSINESS = /pay|order|charge|checkout|invoice|transfer|purchase|refund|parcel|shipment|reward/i;
-function isTelemetry(url, type2) {
-  if (type2 === "Ping" || type2 === "CSPViolationReport") return true;
+var word = (words) => new RegExp(`(^|[/._-])(${words})([/._-]|$)`, "i");
+var BEACON = word("collect|beacon|pixel|gen_204|impressions?|doubleclick");
+var REPORT = word(
+  "analytics|telemetry|metrics?|track(ing)?|rum|stats|logs?|logging|envelope|vitals|ping|heartbeat|sentry|segment|mixpanel|amplitude|hotjar|posthog"
+);
+var BUSINESS = /pay|order|charge|checkout|invoice|transfer|purchase|refund|parcel|shipment|reward|log[-_](in|on|out)|search|query|delete/i;
+function isTelemetry({ url, type: type2, method }) {
   if (type2 !== "Fetch" && type2 !== "XHR") return false;
   const { hostname, pathname } = new URL(url);
-  return REPORTING.test(hostname + pathname) && !BUSINESS.test(pathname);
+  const address = hostname + pathname;
+  return (BEACON.test(address) || method === "POST" && REPORT.test(address)) && !BUSINESS.test(pathname);
 }
 
 // src/drivers/cdp/effects.ts
@@ -327,7 +331,7 @@ var Effects = class {
     return !reissued && !polls && !repeatsOnTimer;
   }
   #started(exchange, initiator, previous) {
-    if (!AWAITED.test(exchange.type) || isTelemetry(exchange.url, exchange.type)) return;
+    if (!AWAITED.test(exchange.type) || isTelemetry(exchange)) return;
     if (!(previous ? this.#untold.has(previous) || this.own.includes(previous) : this.#isOwn(exchange, initiator))) {
       if (this.#background.size > MAX_REMEMBERED) this.#background.clear();
       this.#background.set(signatureOf(exchange), exchange);

@@ -8,7 +8,7 @@ import {
   sharedBrowserProblem,
   status,
   takeoversOf
-} from "./chunk-TVKDNEQI.js";
+} from "./chunk-4LSPFDTR.js";
 import {
   inWorker,
   parseTarget,
@@ -46,7 +46,7 @@ import {
   excerpt,
   offsetOfLine,
   requireCdp
-} from "./chunk-DPKKVDJU.js";
+} from "./chunk-2ATJ55ZF.js";
 import {
   displayUrl,
   maskBody,
@@ -729,7 +729,7 @@ var hostsSnippets = (driver) => "runCode" in driver;
 var snippets;
 async function execute(call, driver, body, operation) {
   if (hostsSnippets(driver)) return { json: await driver.runCode(body, operation), logs: [] };
-  snippets ??= import("./snippets-HA6EU6ZU.js");
+  snippets ??= import("./snippets-IEHX6IKG.js");
   return (await snippets).snippetsOf(call.session).run(requireCdp(driver, "browser_run_code"), body, operation);
 }
 function parseRedacted(json, secrets) {
@@ -1084,7 +1084,7 @@ var browserTools = [
 
 // src/tools/catalog.ts
 async function selectTools(config) {
-  const dsbTools = config.toolset === "browser" ? [] : (await import("./dsb-YVUS5QBS.js")).dsbTools(config);
+  const dsbTools = config.toolset === "browser" ? [] : (await import("./dsb-QZDXENFJ.js")).dsbTools(config);
   return [...browserTools, ...dsbTools].filter(({ name }) => isOffered(name, config));
 }
 

@@ -166,7 +166,7 @@ import { fork } from "node:child_process";
 import { EventEmitter } from "node:events";
 import { realpathSync } from "node:fs";
 import { createRequire } from "node:module";
-import { dirname, join } from "node:path";
+import { dirname, join, resolve as resolvePath } from "node:path";
 
 // src/workers/snippet-protocol.ts
 import { z } from "zod";
@@ -200,7 +200,7 @@ var HEAP_MB = 512;
 var WSL_MARKS = ["/proc/version", "/proc/sys/fs/binfmt_misc/WSLInterop", "/run/WSL"];
 function start(workspace) {
   const playwright = dirname(createRequire(import.meta.url).resolve("playwright-core/package.json"));
-  const folders = /* @__PURE__ */ new Set([builtFile(""), playwright, workspace, realpathSync(workspace)]);
+  const folders = /* @__PURE__ */ new Set([builtFile(""), playwright, resolvePath(workspace), realpathSync(workspace)]);
   const readable = [...folders, join(packageRoot, "package.json"), ...process.platform === "linux" ? WSL_MARKS : []];
   return fork(builtFile("snippet.js"), [join(playwright, "index.js"), builtFile("no-artifacts")], {
     cwd: workspace,
