@@ -2,10 +2,10 @@
 import {
   startAttaching,
   startInspector
-} from "./chunk-2ANJPUAN.js";
+} from "./chunk-2K4HOJPN.js";
 import {
   Runtime
-} from "./chunk-PKN6BLJP.js";
+} from "./chunk-TFE5S3KA.js";
 import {
   ROUTE_PREFIX,
   createRouter,
@@ -13,14 +13,14 @@ import {
 } from "./chunk-PHL2J2Y4.js";
 import "./chunk-VFMZQYZZ.js";
 import "./chunk-JHNCE4MR.js";
-import "./chunk-DU75SBUY.js";
+import "./chunk-JAXIIXI4.js";
 import "./chunk-ZT7B5YJI.js";
 import "./chunk-ZOU23ARJ.js";
 import {
   instructionsFor,
   offeredTools,
   renamed
-} from "./chunk-F3WR52YA.js";
+} from "./chunk-UEYVALGJ.js";
 import {
   readGivenConfig
 } from "./chunk-WADDZO4H.js";
@@ -160,7 +160,7 @@ function dshTools(ctx, runtime) {
 function recorderFor(runtime) {
   let loaded;
   return (call) => {
-    loaded ??= import("./timeline-ZM4KOJEN.js");
+    loaded ??= import("./timeline-2G7ZEUWA.js");
     loaded.then(({ timelineOf }) => timelineOf(call.session).add(call)).catch((error) => runtime.warn(messageOf(error)));
   };
 }
@@ -174,7 +174,7 @@ function mountWeb(ctx, runtime, settings) {
       const handler = createRouter({
         gate,
         unmounted: mounted.signal,
-        routes: () => routes ??= import("./routes-EF2ZKZNJ.js").then(({ allRoutes }) => allRoutes(runtime, settings))
+        routes: () => routes ??= import("./routes-TKBMK46A.js").then(({ allRoutes }) => allRoutes(runtime, settings))
       });
       const unregister = server.register({ kind: "prefix", path: ROUTE_PREFIX, handler });
       const record = recorderFor(runtime);

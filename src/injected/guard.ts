@@ -4,6 +4,8 @@ import { reaches } from './aim.ts';
 import { currentRef, describe } from './targets.ts';
 import { contains, elementAt, focusedElement } from './tree.ts';
 
+declare const reportChanged: ((payload: string) => void) | undefined;
+
 export type Delivery = { state: 'delivered' | 'unseen' | 'slipped' } | { state: 'withheld'; instead: string };
 
 const GESTURES = {
@@ -48,6 +50,8 @@ function inspect(event: Event): void {
   if (watch.delivery.state === 'unseen' && event.type !== 'keyup') {
     watch.delivery = judge(watch, event);
     watch.expires = performance.now() + GESTURE_MS;
+    // A popup that the input closes can be gone before the browser has acknowledged that input.
+    if (opener && watch.delivery.state === 'delivered' && typeof reportChanged === 'function') reportChanged('input');
   }
   if (event.type === 'pointerdown') watch.pressedAt = watch.element.getBoundingClientRect();
   if (event.type === 'click' && slipped(watch, event)) watch.delivery = { state: 'slipped' };

@@ -33,6 +33,7 @@ export interface Drawn extends Changes {
 
 let target: Element | undefined;
 let savesFile = false;
+const revealed = new Set<Element>();
 let earlierAnimations = new Set<Animation>();
 
 function askActivity(question: Question): Activity {
@@ -60,6 +61,7 @@ export function beginAction(element: Element | undefined): void {
   target = element;
   savesFile = false;
   noteActedOn(element);
+  revealed.clear();
   forgetCalmRoots();
   for (let root = element?.getRootNode(); root instanceof ShadowRoot; root = root.host.getRootNode()) listenIn(root);
   earlierAnimations = new Set(animations());
@@ -69,9 +71,11 @@ export function beginAction(element: Element | undefined): void {
 function unfinished(): Activity {
   const activity = askActivity('report');
   const revealing = reveals(REVEAL_WAIT_MS).filter(({ animation }) => !earlierAnimations.has(animation));
-  // An animation that a script runs ends without an event.
-  for (const { animation, target: revealed } of revealing)
-    animation.addEventListener('finish', () => markStale(revealed), { once: true });
+  for (const { animation, target: element } of revealing) {
+    // An animation that a script runs ends without a DOM event, and its own event comes only with the next frame.
+    revealed.add(element);
+    animation.addEventListener('finish', () => markStale(element), { once: true });
+  }
   return { ...activity, short: activity.short + revealing.length };
 }
 
@@ -91,6 +95,7 @@ export function draw(): Drawn {
   for (const element of [target, focusedElement()]) {
     if (element) refreshAround(element);
   }
+  for (const element of revealed) markStale(element);
   return { ...takeChanges(), frames: shownFrames() };
 }
 

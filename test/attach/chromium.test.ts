@@ -168,6 +168,10 @@ test('a popup becomes a page, and an upload works', async () => {
   await host.call('browser_act', { pageId, steps: [{ action: 'upload', ref: '[type=file]', paths: ['a.txt'] }] });
   await recorded('file').toEqual(['hello']);
   const { opened } = await host.call('browser_click', { pageId, ref: '#popup' });
+  // In a borrowed browser a popup is not held back, so it may be met while its document is still arriving.
+  await expect
+    .poll(async () => (await host.call('browser_snapshot', { pageId: opened[0] })).snapshot)
+    .toContain('button "Save"');
   await host.call('browser_click', { pageId: opened[0], ref: '#save' });
   await recorded('save').toEqual(['?popup']);
 });

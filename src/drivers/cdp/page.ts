@@ -76,6 +76,8 @@ export class CdpPage implements PageDriver {
   lastPoint: { x: number; y: number; at: number } | undefined;
   /** The element that the agent last sent input to. */
   lastInput: { label: string | undefined; at: number } | undefined;
+  /** How many inputs a popup has said that it received. */
+  inputsSeen = 0;
   /** The latest caller, whose workspace takes the downloads. */
   place: Pick<Caller, 'workspace' | 'readOnly'>;
   viewport: Habitat['viewport'];
@@ -123,6 +125,9 @@ export class CdpPage implements PageDriver {
       this.#setDialog({ type, message: clip(inert(message), 2000), defaultValue: defaultPrompt }),
     );
     session.on('Page.javascriptDialogClosed', () => this.#setDialog(undefined));
+    session.on('Runtime.bindingCalled', ({ payload }) => {
+      if (payload === 'input') this.inputsSeen++;
+    });
     session.on('Inspector.targetCrashed', () => this.#crash());
     session.onEnd(() => {
       pulse.failure = session.ended;

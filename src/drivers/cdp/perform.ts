@@ -40,6 +40,7 @@ function judge({ delivery, unmet }: Settled, visit: Visit): void {
 async function performStep(visit: Visit, step: Step | CustomStep): Promise<boolean> {
   const { page, operation } = visit;
   const { documents } = page.loader;
+  const { inputsSeen } = page;
   visit.places = [];
   visit.sent = undefined;
   visit.acknowledged = false;
@@ -57,7 +58,9 @@ async function performStep(visit: Visit, step: Step | CustomStep): Promise<boole
     const answered =
       error instanceof BrowserError &&
       (error.code === 'DIALOG_OPEN' ||
-        (error.code === 'PAGE_CLOSED' && visit.acknowledged && page.setting.isPopup === true));
+        (error.code === 'PAGE_CLOSED' &&
+          (visit.acknowledged || page.inputsSeen > inputsSeen) &&
+          page.setting.isPopup === true));
     known = !visit.sent || answered || !operation.signal.aborted;
     if (!visit.sent || !answered) throw error;
     operation.endInput();

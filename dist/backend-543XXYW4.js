@@ -3,8 +3,8 @@ import {
   Backend,
   backendOf,
   browserFor
-} from "./chunk-WDEHEEWN.js";
-import "./chunk-D7K3LQ3L.js";
+} from "./chunk-DU7M7PNB.js";
+import "./chunk-NYEBPU4Z.js";
 import "./chunk-YKHDWEDR.js";
 import "./chunk-2RP5OHLO.js";
 import "./chunk-ZOU23ARJ.js";
@@ -14,7 +14,7 @@ import "./chunk-NW3XMTO4.js";
 import "./chunk-XA4656LZ.js";
 import "./chunk-BNGSDQJD.js";
 import "./chunk-SRGDFWDZ.js";
-import "./chunk-2ATJ55ZF.js";
+import "./chunk-L5GEUJR2.js";
 import "./chunk-7TS7QUS4.js";
 import "./chunk-FL72KQ64.js";
 import "./chunk-6ZMH256O.js";

@@ -4,7 +4,7 @@ import {
 } from "./chunk-JHNCE4MR.js";
 import {
   endpointBrowser
-} from "./chunk-DU75SBUY.js";
+} from "./chunk-JAXIIXI4.js";
 import {
   circumstancesOf,
   planOf

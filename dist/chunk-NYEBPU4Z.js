@@ -33,7 +33,7 @@ import {
   perform,
   requireCdp,
   wait
-} from "./chunk-2ATJ55ZF.js";
+} from "./chunk-L5GEUJR2.js";
 import {
   displayUrl,
   maskBody

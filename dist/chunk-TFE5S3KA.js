@@ -4,7 +4,7 @@ import {
 } from "./chunk-VFMZQYZZ.js";
 import {
   chooseBrowser
-} from "./chunk-DU75SBUY.js";
+} from "./chunk-JAXIIXI4.js";
 import {
   explainUnknown,
   explainVerdict

@@ -11,7 +11,7 @@ import {
 import {
   perform,
   requireCdp
-} from "./chunk-2ATJ55ZF.js";
+} from "./chunk-L5GEUJR2.js";
 import "./chunk-7TS7QUS4.js";
 import {
   isAlive

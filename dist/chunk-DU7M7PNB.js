@@ -2,7 +2,7 @@
 import {
   NotDelivered,
   SERVICE_NAME
-} from "./chunk-D7K3LQ3L.js";
+} from "./chunk-NYEBPU4Z.js";
 import {
   waitAskedMs
 } from "./chunk-YKHDWEDR.js";

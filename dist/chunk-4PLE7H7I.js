@@ -5,7 +5,7 @@ import {
 import {
   CdpPage,
   guardBrowser
-} from "./chunk-2ATJ55ZF.js";
+} from "./chunk-L5GEUJR2.js";
 import {
   acquireProfile
 } from "./chunk-FL72KQ64.js";

@@ -11,13 +11,13 @@ import {
 import {
   startAttaching,
   startInspector
-} from "./chunk-2ANJPUAN.js";
+} from "./chunk-2K4HOJPN.js";
 import {
   Runtime
-} from "./chunk-PKN6BLJP.js";
+} from "./chunk-TFE5S3KA.js";
 import "./chunk-VFMZQYZZ.js";
 import "./chunk-JHNCE4MR.js";
-import "./chunk-DU75SBUY.js";
+import "./chunk-JAXIIXI4.js";
 import "./chunk-ZT7B5YJI.js";
 import "./chunk-ZOU23ARJ.js";
 import {
@@ -110,7 +110,7 @@ var COMMANDS = {
       process.stdout.on("error", exit);
       startAttaching(runtime);
       void startInspector(runtime);
-      await (await import("./server-MCHH5MOR.js")).serveMcp(runtime, workspaceFor(runtime.config));
+      await (await import("./server-TBJFSYIH.js")).serveMcp(runtime, workspaceFor(runtime.config));
     }
   },
   serve: {
@@ -118,7 +118,7 @@ var COMMANDS = {
     operands: 0,
     async run(options) {
       const config = await configOf(options);
-      const { serve } = await import("./serve-FAX3ZEHR.js");
+      const { serve } = await import("./serve-6Z7MR4GL.js");
       const served = await serve(config, {
         port: parsePort(options.port),
         host: options.host,
@@ -134,12 +134,12 @@ var COMMANDS = {
   demo: {
     options: ["config"],
     operands: 1,
-    run: async (options, url) => (await import("./demo-SZS4LJY2.js")).demo(await configOf(options), url)
+    run: async (options, url) => (await import("./demo-TY37DRAX.js")).demo(await configOf(options), url)
   },
   doctor: {
     options: ["config"],
     operands: 0,
-    run: async (options) => (await import("./doctor-ABFOZ5GW.js")).doctor(options.config)
+    run: async (options) => (await import("./doctor-2G464Y7N.js")).doctor(options.config)
   }
 };
 async function dispatch(args) {

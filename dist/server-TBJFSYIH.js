@@ -5,7 +5,7 @@ import {
 import {
   instructionsFor,
   offeredTools
-} from "./chunk-F3WR52YA.js";
+} from "./chunk-UEYVALGJ.js";
 import {
   suggestion
 } from "./chunk-WADDZO4H.js";

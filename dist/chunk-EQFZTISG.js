@@ -4,10 +4,10 @@ import {
 } from "./chunk-VGVEYEXJ.js";
 import {
   selectTools
-} from "./chunk-DVNWAOHJ.js";
+} from "./chunk-ES7HQTGM.js";
 import {
   Runtime
-} from "./chunk-PKN6BLJP.js";
+} from "./chunk-TFE5S3KA.js";
 import {
   BrowserError
 } from "./chunk-4YM4PEW5.js";

@@ -1403,6 +1403,7 @@ function judge({ delivery, unmet }, visit) {
 async function performStep(visit, step) {
   const { page, operation } = visit;
   const { documents } = page.loader;
+  const { inputsSeen } = page;
   visit.places = [];
   visit.sent = void 0;
   visit.acknowledged = false;
@@ -1416,7 +1417,7 @@ async function performStep(visit, step) {
     return settled.pending;
   } catch (error) {
     for (const { world } of visit.places) world.call("standDown").catch(ignore);
-    const answered = error instanceof BrowserError && (error.code === "DIALOG_OPEN" || error.code === "PAGE_CLOSED" && visit.acknowledged && page.setting.isPopup === true);
+    const answered = error instanceof BrowserError && (error.code === "DIALOG_OPEN" || error.code === "PAGE_CLOSED" && (visit.acknowledged || page.inputsSeen > inputsSeen) && page.setting.isPopup === true);
     known = !visit.sent || answered || !operation.signal.aborted;
     if (!visit.sent || !answered) throw error;
     operation.endInput();
@@ -1912,6 +1913,8 @@ var CdpPage = class {
   lastPoint;
   /** The element that the agent last sent input to. */
   lastInput;
+  /** How many inputs a popup has said that it received. */
+  inputsSeen = 0;
   /** The latest caller, whose workspace takes the downloads. */
   place;
   viewport;
@@ -1957,6 +1960,9 @@ var CdpPage = class {
       ({ type: type2, message, defaultPrompt }) => this.#setDialog({ type: type2, message: clip(inert(message), 2e3), defaultValue: defaultPrompt })
     );
     session.on("Page.javascriptDialogClosed", () => this.#setDialog(void 0));
+    session.on("Runtime.bindingCalled", ({ payload }) => {
+      if (payload === "input") this.inputsSeen++;
+    });
     session.on("Inspector.targetCrashed", () => this.#crash());
     session.onEnd(() => {
       pulse.failure = session.ended;

@@ -9,11 +9,11 @@ import {
 import {
   Tabs,
   launchedBrowser
-} from "./chunk-CKUX5GPY.js";
+} from "./chunk-4PLE7H7I.js";
 import "./chunk-SRGDFWDZ.js";
 import {
   guardBrowser
-} from "./chunk-2ATJ55ZF.js";
+} from "./chunk-L5GEUJR2.js";
 import {
   displayUrl
 } from "./chunk-7TS7QUS4.js";

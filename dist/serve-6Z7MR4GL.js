@@ -6,14 +6,14 @@ import {
   parseParams,
   sha256,
   toFailure
-} from "./chunk-D7K3LQ3L.js";
+} from "./chunk-NYEBPU4Z.js";
 import "./chunk-YKHDWEDR.js";
 import "./chunk-2RP5OHLO.js";
 import {
   Runtime
-} from "./chunk-PKN6BLJP.js";
+} from "./chunk-TFE5S3KA.js";
 import "./chunk-VFMZQYZZ.js";
-import "./chunk-DU75SBUY.js";
+import "./chunk-JAXIIXI4.js";
 import "./chunk-ZT7B5YJI.js";
 import "./chunk-ZOU23ARJ.js";
 import {
@@ -28,7 +28,7 @@ import {
   portOf,
   readBody
 } from "./chunk-BNGSDQJD.js";
-import "./chunk-2ATJ55ZF.js";
+import "./chunk-L5GEUJR2.js";
 import "./chunk-7TS7QUS4.js";
 import "./chunk-FL72KQ64.js";
 import "./chunk-6ZMH256O.js";

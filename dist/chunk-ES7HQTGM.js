@@ -8,7 +8,7 @@ import {
   sharedBrowserProblem,
   status,
   takeoversOf
-} from "./chunk-4LSPFDTR.js";
+} from "./chunk-ERLAWUT5.js";
 import {
   inWorker,
   parseTarget,
@@ -46,7 +46,7 @@ import {
   excerpt,
   offsetOfLine,
   requireCdp
-} from "./chunk-2ATJ55ZF.js";
+} from "./chunk-L5GEUJR2.js";
 import {
   displayUrl,
   maskBody,
@@ -1084,7 +1084,7 @@ var browserTools = [
 
 // src/tools/catalog.ts
 async function selectTools(config) {
-  const dsbTools = config.toolset === "browser" ? [] : (await import("./dsb-QZDXENFJ.js")).dsbTools(config);
+  const dsbTools = config.toolset === "browser" ? [] : (await import("./dsb-CDIPLRFB.js")).dsbTools(config);
   return [...browserTools, ...dsbTools].filter(({ name }) => isOffered(name, config));
 }
 
