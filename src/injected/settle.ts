@@ -33,8 +33,8 @@ export interface Drawn extends Changes {
 
 let target: Element | undefined;
 let savesFile = false;
-const revealed = new Set<Element>();
-let earlierAnimations = new Set<Animation>();
+const revealing = new Set<Animation>();
+let knownAnimations = new Set<Animation>();
 
 function askActivity(question: Question): Activity {
   let activity: Activity = { short: 0, long: 0, bodies: [] };
@@ -61,30 +61,38 @@ export function beginAction(element: Element | undefined): void {
   target = element;
   savesFile = false;
   noteActedOn(element);
-  revealed.clear();
+  revealing.clear();
   forgetCalmRoots();
   for (let root = element?.getRootNode(); root instanceof ShadowRoot; root = root.host.getRootNode()) listenIn(root);
-  earlierAnimations = new Set(animations());
+  knownAnimations = new Set(animations());
   askActivity('begin');
+}
+
+/** An animation's time runs out before its `finish` event, which comes with a frame. Pages complete a reveal on that event. */
+function followReveals(): void {
+  for (const { animation, target: element } of reveals(REVEAL_WAIT_MS)) {
+    if (knownAnimations.has(animation)) continue;
+    knownAnimations.add(animation);
+    revealing.add(animation);
+    const end = (): void => {
+      revealing.delete(animation);
+      markStale(element);
+    };
+    for (const type of ['finish', 'cancel']) animation.addEventListener(type, end, { once: true });
+  }
 }
 
 function unfinished(): Activity {
   const activity = askActivity('report');
-  const revealing = reveals(REVEAL_WAIT_MS).filter(({ animation }) => !earlierAnimations.has(animation));
-  for (const { animation, target: element } of revealing) {
-    // An animation that a script runs ends without a DOM event, and its own event comes only with the next frame.
-    revealed.add(element);
-    animation.addEventListener('finish', () => markStale(element), { once: true });
-  }
-  return { ...activity, short: activity.short + revealing.length };
+  followReveals();
+  return { ...activity, short: activity.short + revealing.size };
 }
 
 async function waitFor(patience: Patience): Promise<void> {
   const began = performance.now();
   while (patience !== 'none') {
     const { short, long } = unfinished();
-    const limit =
-      patience === 'long' ? LONG_WAIT_MS : reveals(REVEAL_WAIT_MS).length > 0 ? REVEAL_WAIT_MS : SHORT_WAIT_MS;
+    const limit = patience === 'long' ? LONG_WAIT_MS : revealing.size > 0 ? REVEAL_WAIT_MS : SHORT_WAIT_MS;
     if (short + (patience === 'long' ? long : 0) === 0 || performance.now() - began > limit) break;
     await sleep(4);
   }
@@ -95,7 +103,6 @@ export function draw(): Drawn {
   for (const element of [target, focusedElement()]) {
     if (element) refreshAround(element);
   }
-  for (const element of revealed) markStale(element);
   return { ...takeChanges(), frames: shownFrames() };
 }
 
