@@ -3,7 +3,7 @@ import { claim } from '../../actors/attach/claim.ts';
 import { planOf } from '../../actors/attach/plan.ts';
 import { detach, type PageRow, pageRows, reconnect, status } from '../../actors/attach/status.ts';
 import type { Session } from '../../actors/session.ts';
-import { defineTool, type Tool } from '../tool.ts';
+import { defineTool } from '../tool.ts';
 import { optional, word } from './common.ts';
 
 const AT_REST = /^attached idle (opened|claimed)$/;
@@ -26,9 +26,10 @@ const pagesSchema = () =>
 const briefly = ({ mine, session, pageId, title, url, state }: PageRow): object =>
   mine ? { pageId, title, url, state: AT_REST.test(state) ? undefined : state } : { pageId, session };
 
-const refreshTitles = ({ pages }: Session) => Promise.all(pages.map(({ driver }) => driver?.refreshTitle?.()));
+const refreshTitles = ({ pages }: Session): Promise<unknown> =>
+  Promise.all(pages.map(({ driver }) => driver?.refreshTitle?.()));
 
-const claimTool = defineTool({
+export const claimTool = defineTool({
   name: 'browser_claim',
   description: 'Take the page that the person is looking at. Returns its new pageId.',
   effect: 'action',
@@ -40,7 +41,7 @@ const claimTool = defineTool({
     `pageId: ${pageId}\n${url} ${JSON.stringify(title)}${former ? `\nIt replaces ${former}.` : ''}`,
 });
 
-const listTool = defineTool({
+export const listTool = defineTool({
   name: 'browser_list',
   description: "List this session's pages, popups included.",
   effect: 'read',
@@ -57,7 +58,7 @@ const listTool = defineTool({
   render: (value) => JSON.stringify({ ...value, pages: value.pages.map(briefly) }),
 });
 
-const statusTool = defineTool({
+export const statusTool = defineTool({
   name: 'browser_status',
   description: 'Diagnose the connection to the browser, or attach or detach. Tabs stay open.',
   effect: 'read',
@@ -124,5 +125,3 @@ const statusTool = defineTool({
   render: ({ cdp: { remedy, ...cdp }, ...value }) =>
     JSON.stringify({ ...value, cdp, pages: value.pages.map(briefly), note: value.note ?? remedy }),
 });
-
-export const connectionTools: Tool[] = [claimTool, listTool, statusTool];

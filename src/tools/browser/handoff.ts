@@ -1,13 +1,13 @@
 import { z } from 'zod';
 import { checkReachable, handOff } from '../../actors/panel/handoff.ts';
 import { clip, inert } from '../../core/text.ts';
-import { defineTool, type Tool } from '../tool.ts';
+import { defineTool } from '../tool.ts';
 import { pageId } from './common.ts';
 import { receiptSchema, renderReceipt } from './receipt.ts';
 
 const MAX_REASON_CHARS = 500;
 
-const handoffTool = defineTool({
+export const handoffTool = defineTool({
   name: 'browser_handoff',
   description: 'Ask the person to drive the page (login, CAPTCHA, payment) and wait until they hand it back.',
   effect: 'action',
@@ -27,5 +27,3 @@ const handoffTool = defineTool({
   },
   render: (receipt) => `The person handed the page back.\n${renderReceipt(receipt)}`,
 });
-
-export const handoffTools: Tool[] = [handoffTool];

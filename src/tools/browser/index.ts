@@ -1,14 +1,18 @@
 import type { Tool } from '../tool.ts';
 import { actTool, clickTool, dialogTool, fillTool, navigateTool, pressTool } from './actions.ts';
-import { connectionTools } from './connection.ts';
-import { extraTools } from './extras.ts';
-import { handoffTools } from './handoff.ts';
+import { claimTool, listTool, statusTool } from './connection.ts';
+import { handoffTool } from './handoff.ts';
 import { consoleTool, screenshotTool, snapshotTool } from './looking.ts';
+import { networkTool } from './network.ts';
 import { closeTool, openTool } from './pages.ts';
+import { readTool } from './read.ts';
+import { runCodeTool } from './run-code.ts';
 
 export const browserTools: Tool[] = [
   openTool,
-  ...connectionTools,
+  claimTool,
+  listTool,
+  statusTool,
   navigateTool,
   snapshotTool,
   screenshotTool,
@@ -18,7 +22,9 @@ export const browserTools: Tool[] = [
   actTool,
   dialogTool,
   consoleTool,
-  ...extraTools,
-  ...handoffTools,
+  readTool,
+  networkTool,
+  runCodeTool,
+  handoffTool,
   closeTool,
 ];
