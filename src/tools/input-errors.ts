@@ -7,7 +7,7 @@ function explainIssue(issue: z.core.$ZodIssue, schema: z.ZodType): string {
     return `Unknown argument ${issue.keys.join(', ')}. This tool takes: ${Object.keys(shape.shape).join(', ') || 'nothing'}`;
   }
   if (issue.code === 'invalid_type' && issue.message.endsWith('received undefined')) return `${where} is required`;
-  const message = issue.message.replace(/^Invalid (input|option): /, '').replace(/\.$/, '');
+  const message = issue.message.replace(/^Invalid ((input|option):|discriminator value\.) /, '').replace(/\.$/, '');
   return where ? `${where}: ${message}` : message;
 }
 

@@ -31,6 +31,8 @@ beforeAll(async () => {
       <tr><td><a href="/a">a|b</a> <b>*x*</b></td><td></td><td>2<br>EUR</td></tr><tr hidden><td>UNSEEN</td></tr></table></td></tr></table>
       <div role="grid"><div><div role="row"><div><span role="columnheader">Who</span></div></div></div>
       <div role="row"><span role="gridcell"><input value="Ada"></span></div></div>`,
+    '/ledger': `<table><tr><td>Acme, "West"<td>-1,200.50<td>=SUM(A1)<tr><td>北京<td>+44 20<td></table>`,
+    '/tasks': `<ul>${['Tea', 'Milk'].map((name) => `<li><input type="checkbox"> ${name} <button>Edit</button><button>Delete ${name.length}</button>`).join('')}</ul>`,
     '/long': `<p>${'word '.repeat(3000)}end</p><table>${Array.from({ length: ROWS }, (_, n) => `<tr><td>${n}<td>row`).join('')}</table>`,
     '/deep': `<body><script>let at = document.body; at.append('top');
       for (let n = 0; n < 1500; n++) (at = at.appendChild(document.createElement('div'))).append('x')</script>`,
@@ -96,6 +98,16 @@ describe('browser_read', () => {
     expect((await call('read')).content).toContain(`| [a\\|b](${site.url('/a')}) **\\*x\\*** |  | 2 EUR |`);
   });
 
+  test('saves tables as CSV without showing their rows, and lets no cell be a formula', async () => {
+    const saved = async (path) => (await open(path))('read', { format: 'csv' });
+    const ledger = await saved('/ledger');
+    expect(ledger.text.split('\n').slice(1)).toEqual(['Table 1, 2 rows', `Saved ${ledger.path}`]);
+    expect(readFileSync(ledger.path, 'utf8')).toBe(`"Acme, ""West""","-1,200.50",'=SUM(A1)\n北京,+44 20,\n`);
+    expect(readFileSync((await saved('/tables')).path, 'utf8')).toMatch(/,,2 EUR\n\nWho\nAda\n$/);
+    expect(readFileSync((await saved('/long')).path, 'utf8').match(/,row\n/g)).toHaveLength(ROWS);
+    expect((await saved('/no-main')).text).toMatch(/No table is shown there\.$/);
+  });
+
   test('offsets reach every row and every word', async () => {
     const call = await open('/long');
     const rows = [];
@@ -115,6 +127,18 @@ describe('browser_read', () => {
     const { content, snapshotPath } = await (await open('/deep'))('read');
     expect(snapshotPath ? readFileSync(snapshotPath, 'utf8') : content).toMatch(/^top.*deep is left out/s);
   });
+});
+
+test('a search shows all the controls of the list item that it finds, and not those of the next', async () => {
+  const { snapshot } = await (await open('/tasks'))('snapshot', { find: 'tea' });
+  expect(snapshot.match(/"Delete \d"/g)).toEqual(['"Delete 3"']);
+});
+
+test('a wrong step is explained in the terms of its schema', async () => {
+  const call = await open('/tasks');
+  const act = (step) => call('act', { steps: [step] });
+  await expect(act({ action: 'upload', ref: 'input' })).rejects.toThrow('steps[0].paths is required');
+  await expect(act({ action: 'select' })).rejects.toThrow("steps[0].action: Expected 'click' | 'fill'");
 });
 
 test('browser_network lists, filters and bounds requests, with credentials masked', async () => {

@@ -21,7 +21,7 @@ export const number = (schema: z.ZodNumber = z.number()) => z.preprocess(unquote
 export const word = <const Words extends readonly [string, ...string[]]>(words: Words) =>
   z.preprocess((value) => (typeof value === 'string' ? value.trim().toLowerCase() : value), z.enum(words));
 export const listOf = <T extends z.ZodType>(item: T) =>
-  z.preprocess((value) => (Array.isArray(value) ? value : [value]), z.array(item));
+  z.preprocess((value) => (value === undefined || Array.isArray(value) ? value : [value]), z.array(item));
 
 export const pageId = z.string().trim();
 

@@ -7,6 +7,7 @@ import { inWorker } from '../../workers/pool.ts';
 import type { Table } from '../../workers/tables.ts';
 import { defineTool } from '../tool.ts';
 import { number, onPage, optional, pageId, word } from './common.ts';
+import { toCsv } from './csv.ts';
 import { type Paging, paginate, pagingFields, renderPaging } from './paging.ts';
 import { newsFields, renderNews } from './receipt.ts';
 
@@ -23,6 +24,9 @@ function fitted(line: string, maxChars: number): string {
   return at === 0 ? line : [...pieces, line.slice(at)].join('\n');
 }
 
+const headingOf = ({ caption, rows }: Table, index: number): string =>
+  `Table ${index + 1}${caption ? ` ${JSON.stringify(caption)}` : ''}, ${plural(rows.length, 'row')}`;
+
 /** One JSON array a row, and where in the text each row lies. */
 function printTables(tables: Table[], maxChars: number): { text: string; spans: [start: number, end: number][][] } {
   let text = '';
@@ -31,9 +35,9 @@ function printTables(tables: Table[], maxChars: number): { text: string; spans: 
     text += `${fitted(line, maxChars)}\n`;
     return [start, text.length - 1];
   };
-  const spans = tables.map(({ caption, rows }, index) => {
-    add(`Table ${index + 1}${caption ? ` ${JSON.stringify(caption)}` : ''}, ${plural(rows.length, 'row')}`);
-    return rows.map((row) => add(JSON.stringify(row)));
+  const spans = tables.map((table, index) => {
+    add(headingOf(table, index));
+    return table.rows.map((row) => add(JSON.stringify(row)));
   });
   return { text: text.slice(0, -1), spans };
 }
@@ -49,12 +53,13 @@ function tablesIn(part: Paging & { text: string }, tables: Table[], spans: [numb
 
 export const readTool = defineTool({
   name: 'browser_read',
-  description: "The page's main content, or one ref, as Markdown; or its tables as rows.",
+  description:
+    "The page's main content, or one ref, as Markdown; or its tables as rows. csv saves the tables to a file instead.",
   effect: 'read',
   input: z.strictObject({
     pageId,
     ref: optional(z.string()),
-    format: optional(word(['markdown', 'tables'])),
+    format: optional(word(['markdown', 'tables', 'csv'])),
     offset: optional(number(z.int().min(0))),
   }),
   output: () =>
@@ -65,12 +70,13 @@ export const readTool = defineTool({
       title: z.string(),
       content: z.string(),
       tables: z.array(z.object({ caption: z.string(), rows: z.array(z.array(z.string())) })).optional(),
+      path: z.string().optional(),
     }),
   run({ pageId, ref, format = 'markdown', offset = 0 }, call) {
     const { runtime } = call;
     const { secrets } = runtime.rules;
     const maxChars = runtime.config.snapshotMaxChars;
-    const part = ref ? parseTarget(ref) : format === 'tables' ? 'all' : 'main';
+    const part = ref ? parseTarget(ref) : format === 'markdown' ? 'main' : 'all';
     return onPage(call, { pageId, kind: 'look' }, async (driver, operation) => {
       const html = await visibleHtml(requireCdp(driver, 'browser_read').visit(operation), part);
       const facts = { url: driver.url, title: driver.title };
@@ -81,19 +87,25 @@ export const readTool = defineTool({
         return { ...facts, ...paging, content: text };
       }
       const tables = secrets.redactJson(await inWorker('tables', html, operation.signal));
+      if (format === 'csv') {
+        const { text, ...paging } = await paginate(runtime, tables.map(headingOf).join('\n'), offset, 'txt');
+        const path = tables.length > 0 ? await runtime.artifacts.save('table', 'csv', toCsv(tables)) : undefined;
+        return { ...facts, ...paging, content: text, path };
+      }
       const printed = printTables(tables, maxChars);
       const shown = await paginate(runtime, printed.text, offset, 'txt');
       const { text, ...paging } = shown;
       return { ...facts, ...paging, content: text, tables: tablesIn(shown, tables, printed.spans) };
     });
   },
-  render(value, { format }) {
-    const empty = format === 'tables' ? 'No table is shown there.' : 'No text is shown there.';
+  render(value, { format = 'markdown' }) {
+    const empty = format === 'markdown' ? 'No text is shown there.' : 'No table is shown there.';
     return [
       `${value.url} ${JSON.stringify(value.title)}`,
       ...renderNews(value, value.url),
       value.totalChars === 0 ? empty : value.content,
       ...renderPaging(value),
+      ...(value.path ? [`Saved ${value.path}`] : []),
     ].join('\n');
   },
 });
