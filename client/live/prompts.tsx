@@ -1,16 +1,19 @@
 // What a page opens outside its own picture: its dialogs, and the list of a <select>.
-import { type KeyboardEvent, useEffect, useRef, useState } from 'react';
+import { type KeyboardEvent, type ReactNode, useEffect, useRef, useState } from 'react';
 import type { Choice } from '../../src/drivers/cdp/live/gestures.ts';
 import type { Dialog } from '../../src/drivers/contract.ts';
 import { useText } from '../texts/index.ts';
 import { Button } from '../ui/controls.tsx';
 
-const onEscape = (cancel: () => void) => (event: KeyboardEvent) => {
-  if (event.key !== 'Escape' || event.nativeEvent.isComposing) return;
-  event.preventDefault();
-  event.stopPropagation();
-  cancel();
-};
+/** The key is used up: the focus goes back to the page at once, which would otherwise get its character. */
+const onKey =
+  (key: string, handle: () => void) =>
+  (event: KeyboardEvent): void => {
+    if (event.key !== key || event.nativeEvent.isComposing) return;
+    event.preventDefault();
+    event.stopPropagation();
+    handle();
+  };
 
 interface PageDialogProps {
   dialog: Dialog;
@@ -19,7 +22,7 @@ interface PageDialogProps {
   answer(accept: boolean, text?: string): void;
 }
 
-export function PageDialog({ dialog, host, driving, answer }: PageDialogProps) {
+export function PageDialog({ dialog, host, driving, answer }: PageDialogProps): ReactNode {
   const t = useText();
   const [text, setText] = useState(dialog.defaultValue ?? '');
   const form = useRef<HTMLFormElement>(null);
@@ -38,7 +41,7 @@ export function PageDialog({ dialog, host, driving, answer }: PageDialogProps) {
         role="alertdialog"
         tabIndex={-1}
         aria-label={t('dialog.title', { host })}
-        onKeyDown={onEscape(() => driving && answer(false))}
+        onKeyDown={onKey('Escape', () => driving && answer(false))}
         onSubmit={(event) => {
           event.preventDefault();
           answer(true, dialog.type === 'prompt' ? text : undefined);
@@ -69,7 +72,7 @@ export function PageDialog({ dialog, host, driving, answer }: PageDialogProps) {
   );
 }
 
-export function ChoiceList({ choices, choose }: { choices: Choice[]; choose(index?: number): void }) {
+export function ChoiceList({ choices, choose }: { choices: Choice[]; choose(index?: number): void }): ReactNode {
   const t = useText();
   const list = useRef<HTMLSelectElement>(null);
   useEffect(() => list.current?.focus(), []);
@@ -77,7 +80,7 @@ export function ChoiceList({ choices, choose }: { choices: Choice[]; choose(inde
 
   return (
     <div className="dba-cover">
-      <div className="dba-prompt" role="dialog" aria-label={t('choices.title')} onKeyDown={onEscape(choose)}>
+      <div className="dba-prompt" role="dialog" aria-label={t('choices.title')} onKeyDown={onKey('Escape', choose)}>
         <select
           ref={list}
           className="dba-choices"
@@ -85,7 +88,7 @@ export function ChoiceList({ choices, choose }: { choices: Choice[]; choose(inde
           size={Math.min(8, Math.max(2, choices.length))}
           defaultValue={choices.findIndex(({ selected }) => selected)}
           onClick={({ target }) => target instanceof HTMLOptionElement && !target.disabled && pick()}
-          onKeyDown={({ key }) => key === 'Enter' && pick()}
+          onKeyDown={onKey('Enter', pick)}
         >
           {choices.map(({ label, disabled }, index) => (
             <option key={index} value={index} disabled={disabled}>

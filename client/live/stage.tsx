@@ -1,4 +1,4 @@
-import { type CSSProperties, type ReactNode, useEffect, useRef, useState } from 'react';
+import { type CSSProperties, type ReactNode, useEffect, useLayoutEffect, useRef, useState } from 'react';
 import type { PageView } from '../../src/actors/panel/view.ts';
 import type { Gesture } from '../../src/drivers/cdp/live/gestures.ts';
 import { useText } from '../texts/index.ts';
@@ -23,7 +23,7 @@ interface StageProps {
 }
 
 /** The picture of a page. While the person drives, it takes their pointer and keys. */
-export function Stage({ sessionId, page, watching, covered, send, leave, children }: StageProps) {
+export function Stage({ sessionId, page, watching, covered, send, leave, children }: StageProps): ReactNode {
   const t = useText();
   const picture = useRef<HTMLCanvasElement>(null);
   const keys = useRef<HTMLTextAreaElement>(null);
@@ -48,10 +48,11 @@ export function Stage({ sessionId, page, watching, covered, send, leave, childre
     };
   }, [sessionId, pageId, streaming]);
 
-  useEffect(() => {
-    if (!driving || covered || !viewport || !picture.current || !keys.current) return;
+  // Before the paint, so that a click on a picture that looks ready is never lost.
+  useLayoutEffect(() => {
+    if (!typing || !viewport || !picture.current || !keys.current) return;
     return capture({ picture: picture.current, keys: keys.current, viewport, send, leave });
-  }, [driving, covered, viewport, send, leave]);
+  }, [typing, viewport, send, leave]);
 
   useEffect(() => {
     // Only from within the panel: keys meant for the chat must never reach a page.

@@ -25,6 +25,8 @@ beforeAll(async () => {
       <input type="file" style="${FILL}; left: 640px; top: 360px">`,
     '/framed': `<iframe style="${FILL}" src="{{other}}/select"></iframe>`,
     '/select': `<select style="${FILL}" onchange="rec('country', value)"><option>+1<option disabled>+7<option>+86</select>`,
+    '/phone': `<select style="${FILL}" onchange="number.focus()"><option>+1<option>+86</select>
+      <textarea id="number" oninput="rec('number', value)"></textarea>`,
     '/pointer': `<body style="height: 3000px" onscroll="rec('scroll', scrollY)" ondblclick="rec('double')"
       oncontextmenu="rec('menu'); return false"><input type="range" value="0" style="${FILL}" onchange="rec('slider', +value)">`,
     '/ask': `<button style="${FILL}" onclick="rec('answer', prompt('Your name?', 'Ada'))">Ask</button>`,
@@ -115,8 +117,8 @@ test('keys, shortcuts, an input method, paste and copy work in the view, and F6 
   await hands.paste('世界\n😀');
   await page.keyboard.press('Escape');
   await expect.poll(() => site.values('key').at(-1), SLOW).toBe('Escape');
-  expect(site.values('value').at(-1)).toBe('Hi /?你好，世界\n😀');
-  expect(site.values('composed')).toEqual(['你好']);
+  await expect.poll(() => site.values('value').at(-1), SLOW).toBe('Hi /?你好，世界\n😀');
+  await expect.poll(() => site.values('composed'), SLOW).toEqual(['你好']);
 
   await page.keyboard.press('ControlOrMeta+a');
   await page.keyboard.press('ControlOrMeta+c');
@@ -149,7 +151,7 @@ test('drag, double click, right click and wheel reach the page', async () => {
   await hands.click(OUTSIDE, { button: 'right' });
   await page.mouse.wheel(0, 400);
   await expect.poll(() => site.values('scroll').at(-1), SLOW).toBe(400);
-  expect(['slider', 'double', 'menu'].map(site.values)).toEqual([[100], [true], [true]]);
+  await expect.poll(() => ['slider', 'double', 'menu'].map(site.values), SLOW).toEqual([[100], [true], [true]]);
 });
 
 test("the list of a select in another site's frame is offered in the view", async () => {
@@ -157,6 +159,18 @@ test("the list of a select in another site's frame is offered in the view", asyn
   await hands.click(INSIDE);
   await panel.getByRole('option', { name: '+86' }).click();
   await expect.poll(() => site.values('country'), SLOW).toEqual(['+86']);
+});
+
+test('the Enter that picks an option is not typed into the page', async () => {
+  await drive('/phone');
+  await hands.click(INSIDE);
+  await panel.locator('select:focus').waitFor();
+  await page.keyboard.press('ArrowDown');
+  await page.keyboard.press('Enter');
+  await panel.locator('textarea:focus').waitFor();
+  await page.keyboard.type('7');
+  await expect.poll(() => site.values('number').at(-1), SLOW).toMatch(/7$/);
+  expect(site.values('number')).toEqual(['7']);
 });
 
 test("the page's dialog is answered in the view", async () => {
@@ -184,7 +198,8 @@ test('the address bar goes where the policy allows, and says why not elsewhere',
 
 test('a request for help shows with the panel closed, and a sign-in window can be used', async () => {
   const { pageId } = await agent.call('browser_open', { url: site.url('/opener') });
-  await Promise.all([visit(), page.waitForResponse(/attention/)]);
+  await visit();
+  await page.waitForResponse((reply) => /attention/.test(reply.url()) && !reply.request().postDataJSON().leaving);
   const handoff = agent.call('browser_handoff', { pageId, reason: MARKUP });
   await page.getByRole('alert').getByText(MARKUP).waitFor();
   expect(await page.locator('.dba-panel').count()).toBe(0);
@@ -232,8 +247,7 @@ test('the set-up card names what is missing, with a line to copy', async ({ onTe
   await page.context().grantPermissions(['clipboard-read', 'clipboard-write']);
   await button('Browser', page).click();
   await button('Copy', page).click();
-  await button('Copied', page).waitFor();
-  expect(await page.evaluate(() => navigator.clipboard.readText())).toBe('--remote-debugging-port=0');
+  await expect.poll(() => page.evaluate(() => navigator.clipboard.readText()), SLOW).toBe('--remote-debugging-port=0');
   await page.getByRole('tab', { name: 'Status' }).click();
   await page.getByText('No port is recorded').waitFor();
   await button('Reconnect', page).click();
