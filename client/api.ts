@@ -8,9 +8,11 @@ export class ApiError extends Error {
   }
 }
 
+export const routeUrl = (route: string): URL => new URL(`dsh-browser-actors/${route}`, document.baseURI);
+
 /** Posts JSON to one of the plugin's routes, and resolves once a successful reply has begun. */
 export async function request(route: string, body: object, signal?: AbortSignal): Promise<Response> {
-  const response = await fetch(new URL(`dsh-browser-actors/${route}`, document.baseURI), {
+  const response = await fetch(routeUrl(route), {
     method: 'POST',
     headers: { 'content-type': 'application/json' },
     body: JSON.stringify(body),

@@ -1,5 +1,5 @@
 // Shows the result of `browser_screenshot` in the conversation as a picture, whether or not the model was shown it.
-import { useEffect, useState } from 'react';
+import { type ReactNode, useEffect, useState } from 'react';
 import { request } from './api.ts';
 import type { ClientContext, Dispose } from './host.ts';
 import { attention } from './shell.ts';
@@ -13,7 +13,7 @@ interface Block {
   isError?: boolean;
 }
 
-function Picture({ sessionId, name }: { sessionId: string; name: string }) {
+function Picture({ sessionId, name }: { sessionId: string; name: string }): ReactNode {
   const t = useText();
   const [source, setSource] = useState<string | null>();
   const [whole, setWhole] = useState(false);
@@ -40,7 +40,7 @@ function Picture({ sessionId, name }: { sessionId: string; name: string }) {
   );
 }
 
-function ScreenshotView({ sessionId, block }: { sessionId: string; block?: Block }) {
+function ScreenshotView({ sessionId, block }: { sessionId: string; block?: Block }): ReactNode {
   const t = useText();
   const text = block?.content?.map((part) => part.text ?? '').join('\n') ?? '';
   const name = block?.isError ? undefined : /screenshot-[\da-f-]+\.(png|jpeg)\b/.exec(text)?.[0];

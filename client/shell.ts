@@ -1,6 +1,6 @@
 // What the parts in DSH's different slots know in common.
 import type { Summons } from '../src/actors/panel/view.ts';
-import { post } from './api.ts';
+import { post, routeUrl } from './api.ts';
 import type { Dispose } from './host.ts';
 import { repeat } from './ui/hooks.ts';
 import { createStore } from './ui/store.ts';
@@ -22,9 +22,8 @@ export const shownSessions = createStore<string[]>([]);
 export function followAttention(): Dispose {
   const windowId = Math.random().toString(36).slice(2);
   const leave = (): void => {
-    const url = new URL('dsh-browser-actors/attention', document.baseURI);
     const body = JSON.stringify({ windowId, leaving: true });
-    fetch(url, { method: 'POST', body, keepalive: true }).catch(() => {});
+    fetch(routeUrl('attention'), { method: 'POST', body, keepalive: true }).catch(() => {});
   };
   const stop = repeat(ATTENTION_MS, async (signal) => {
     const { toolPrefix } = attention.get();

@@ -2,11 +2,10 @@
 import { type CSSProperties, type ReactNode, useEffect, useState } from 'react';
 import type { Replies, Seat } from '../../src/drivers/attach/sidebar-protocol.ts';
 import { post } from '../api.ts';
+import { useText } from '../texts/index.ts';
 import { guestAt, guests, isOnScreen } from './guests.ts';
 
 const REFRESH_MS = 1500;
-
-export const BADGE_TEXTS = { en: { shared: 'Shared with the agent' }, zh: { shared: '正在与智能体共享' } };
 
 const PILL: CSSProperties = {
   position: 'fixed',
@@ -30,7 +29,8 @@ function placeOf(seat: Seat): { left: number; top: number }[] {
   return [bar ? { left: bar.right - 6, top: bar.top + bar.height / 2 } : { left: page.right - 6, top: page.top - 14 }];
 }
 
-export function SharedBadge({ t }: { t(key: string): string }): ReactNode {
+export function SharedBadge(): ReactNode {
+  const t = useText();
   const [places, setPlaces] = useState<{ left: number; top: number }[]>([]);
 
   useEffect(() => {
@@ -62,7 +62,7 @@ export function SharedBadge({ t }: { t(key: string): string }): ReactNode {
 
   return places.map((at) => (
     <span key={`${at.left} ${at.top}`} role="status" style={{ ...PILL, ...at }}>
-      ● {t('shared')}
+      ● {t('desktop.shared')}
     </span>
   ));
 }

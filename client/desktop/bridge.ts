@@ -1,4 +1,5 @@
 // The page's end of the bridge: it polls for commands, runs each once, and posts what came of it.
+import { messageOf } from '../../src/core/errors.ts';
 import type {
   Answers,
   ClientFacts,
@@ -26,8 +27,7 @@ async function carryOut<Name extends CommandName>(
   try {
     return { value: await handlers[name](input) };
   } catch (error) {
-    const refusal = error instanceof Error ? error.message : String(error);
-    return { refusal: refusal.slice(0, 1000), offScreen: error instanceof OffScreen };
+    return { refusal: messageOf(error).slice(0, 1000), offScreen: error instanceof OffScreen };
   }
 }
 

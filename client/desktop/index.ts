@@ -1,12 +1,12 @@
 import type { ClientFacts } from '../../src/drivers/attach/sidebar-protocol.ts';
 import { post } from '../api.ts';
 import type { ClientContext, Dispose } from '../host.ts';
-import { BADGE_TEXTS, SharedBadge } from './badge.tsx';
+import { NAMESPACE } from '../texts/index.ts';
+import { fillSlot } from '../ui/slot.tsx';
+import { SharedBadge } from './badge.tsx';
 import { type Handlers, serveBridge } from './bridge.ts';
 import { Focus } from './focus.ts';
 import { Sidebar, type SidebarRight, type Workspace } from './sidebar.ts';
-
-const NAMESPACE = 'dsh-browser-actors-desktop';
 
 function serveSidebar(service: SidebarRight, workspace: () => Workspace | undefined): Dispose {
   const stop = new AbortController();
@@ -48,7 +48,5 @@ export function mountDesktop(ctx: ClientContext): void {
     if (typeof service?.mounted !== 'object') return;
     scope.effect(() => serveSidebar(service, () => scope.get<Workspace>('uiWorkspace')));
   });
-  ctx.effect(() => ctx.locale.register(NAMESPACE, BADGE_TEXTS));
-  const slot = { name: 'shell.overlay', id: `${NAMESPACE}:shared`, order: 30, locale: NAMESPACE };
-  ctx.effect(() => ctx.slots.inject(slot.name, () => ctx.slots.register(slot, SharedBadge)));
+  ctx.effect(() => fillSlot(ctx, { name: 'shell.overlay', id: `${NAMESPACE}:shared`, order: 30 }, SharedBadge));
 }

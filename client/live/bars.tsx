@@ -1,5 +1,5 @@
 // The bars above and below the picture.
-import { useState } from 'react';
+import { type ReactNode, useState } from 'react';
 import type { PageView } from '../../src/actors/panel/view.ts';
 import { useText } from '../texts/index.ts';
 import { Button, Dot, IconButton, type Tone } from '../ui/controls.tsx';
@@ -20,7 +20,7 @@ export const STATE_TONES: Record<PageView['state'], Tone> = {
 /** A page that the agent has asked for help with is `human` already, but takes no input until the person agrees. */
 export const isDriving = ({ state, request }: PageView): boolean => state === 'human' && request?.accepted !== false;
 
-export function AddressBar({ page, go }: { page: PageView; go(to: Destination): void }) {
+export function AddressBar({ page, go }: { page: PageView; go(to: Destination): void }): ReactNode {
   const t = useText();
   const [draft, setDraft] = useState<string>();
   const locked = !isDriving(page) || !page.viewable;
@@ -51,7 +51,7 @@ export function AddressBar({ page, go }: { page: PageView; go(to: Destination): 
   );
 }
 
-export function ControlBar({ page, control }: { page: PageView; control(action: ControlAction): void }) {
+export function ControlBar({ page, control }: { page: PageView; control(action: ControlAction): void }): ReactNode {
   const t = useText();
   const { state, request } = page;
   const asked = request?.accepted === false;

@@ -21,7 +21,7 @@ const modifiersOf = (event: MouseEvent | KeyboardEvent): Modifier[] =>
   MODIFIERS.filter((modifier) => event.getModifierState(modifier));
 
 function capturePointer({ picture, keys, viewport, send }: Surface, signal: AbortSignal): void {
-  function pointOf(event: MouseEvent) {
+  function pointOf(event: MouseEvent): { x: number; y: number; modifiers: Modifier[] } {
     const { left, top, width, height } = picture.getBoundingClientRect();
     const x = ((event.clientX - left) / width) * viewport.width;
     const y = ((event.clientY - top) / height) * viewport.height;

@@ -1,11 +1,11 @@
-import { useCallback, useMemo, useRef, useState } from 'react';
+import { type ReactNode, useCallback, useMemo, useRef, useState } from 'react';
 import type { PageView } from '../../src/actors/panel/view.ts';
+import { messageOf } from '../../src/core/errors.ts';
 import type { Choice, Gesture } from '../../src/drivers/cdp/live/gestures.ts';
 import { ApiError, post } from '../api.ts';
 import { useText } from '../texts/index.ts';
 import { Problem } from '../ui/controls.tsx';
 import { hostOf } from '../ui/format.ts';
-import { messageOf } from '../ui/hooks.ts';
 import { AddressBar, type ControlAction, ControlBar, isDriving } from './bars.tsx';
 import { GestureQueue } from './gesture-queue.ts';
 import { ChoiceList, PageDialog } from './prompts.tsx';
@@ -20,7 +20,7 @@ interface LiveViewProps {
 }
 
 /** One page, with the means to take it over. Give it the pageId as its key. */
-export function LiveView({ sessionId, page, watching, refresh, onControl }: LiveViewProps) {
+export function LiveView({ sessionId, page, watching, refresh, onControl }: LiveViewProps): ReactNode {
   const t = useText();
   const { pageId, dialog } = page;
   const root = useRef<HTMLDivElement>(null);

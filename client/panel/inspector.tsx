@@ -1,3 +1,4 @@
+import type { ReactNode } from 'react';
 import type { ActorView } from '../../src/actors/inspection.ts';
 import { useText } from '../texts/index.ts';
 import { Badge, Problem, type Tone } from '../ui/controls.tsx';
@@ -11,7 +12,7 @@ function toneOf(state: string): Tone {
   return /running|starting/.test(state) ? 'info' : 'plain';
 }
 
-function Transitions({ transitions }: Pick<ActorView, 'transitions'>) {
+function Transitions({ transitions }: Pick<ActorView, 'transitions'>): ReactNode {
   const rows = transitions.map(({ at, event, states }, index) => {
     const entered = states.filter((state) => !transitions[index - 1]?.states.includes(state));
     return (
@@ -27,7 +28,7 @@ function Transitions({ transitions }: Pick<ActorView, 'transitions'>) {
   return <ol className="dba-transitions">{rows.reverse()}</ol>;
 }
 
-function Actors({ actors }: { actors: ActorView[] }) {
+function Actors({ actors }: { actors: ActorView[] }): ReactNode {
   const t = useText();
   return (
     <ul className="dba-actors">
@@ -55,7 +56,7 @@ function Actors({ actors }: { actors: ActorView[] }) {
   );
 }
 
-export function Inspector({ sessionId, watching }: { sessionId: string; watching: boolean }) {
+export function Inspector({ sessionId, watching }: { sessionId: string; watching: boolean }): ReactNode {
   const t = useText();
   const { reply, error } = usePolled<{ actors: ActorView[] }>('actors', sessionId, watching ? 400 : undefined);
   if (!reply) return <Problem>{error}</Problem>;

@@ -1,5 +1,5 @@
 // The panel's place: a tab of the right sidebar where DSH has one, else the details column. Only the person opens it.
-import { useEffect } from 'react';
+import { type ReactNode, useEffect } from 'react';
 import type { ClientContext, Dispose } from '../host.ts';
 import { enlarged, followAttention, shownSessions } from '../shell.ts';
 import { NAMESPACE, useText } from '../texts/index.ts';
@@ -46,7 +46,7 @@ function mountInSidebar(ctx: ClientContext): void {
 }
 
 /** The column has one occupant, so it is borrowed only while the panel is open. */
-function detailsColumn(ctx: ClientContext) {
+function detailsColumn(ctx: ClientContext): { open(owner: string): void; close(): void } {
   let giveBack: Dispose | undefined;
   function release(): void {
     giveBack?.();
@@ -58,7 +58,7 @@ function detailsColumn(ctx: ClientContext) {
   }
   function open(owner: string): void {
     release();
-    giveBack = fillSlot(ctx, { name: 'details', priority: -1 }, function Details({ sessionId }: InSession) {
+    giveBack = fillSlot(ctx, { name: 'details', priority: -1 }, function Details({ sessionId }: InSession): ReactNode {
       // DSH closes the column when the person goes to another session.
       useEffect(() => void (sessionId !== owner && release()), [sessionId]);
       return <Panel key={sessionId} sessionId={sessionId} onClose={close} />;
@@ -80,7 +80,7 @@ export function mountPanel(ctx: ClientContext): void {
     else enlarged.set(sessionId);
   }
 
-  function Opener({ sessionId }: InSession) {
+  function Opener({ sessionId }: InSession): ReactNode {
     const t = useText();
     const shown = useStore(shownSessions).includes(sessionId);
     return (

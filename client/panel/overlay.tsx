@@ -1,18 +1,18 @@
 // What floats over DSH: the agent's requests for help, and the panel when it fills the window.
-import { useLayoutEffect, useRef, useState } from 'react';
+import { type ReactNode, useLayoutEffect, useRef, useState } from 'react';
 import type { Summons } from '../../src/actors/panel/view.ts';
+import { messageOf } from '../../src/core/errors.ts';
 import { post } from '../api.ts';
 import type { ControlAction } from '../live/bars.tsx';
 import { attention, dropSummons, enlarged, shownSessions } from '../shell.ts';
 import { useText } from '../texts/index.ts';
 import { Button, Problem } from '../ui/controls.tsx';
 import { countdown, hostOf } from '../ui/format.ts';
-import { messageOf } from '../ui/hooks.ts';
 import { Icon } from '../ui/icons.tsx';
 import { useStore } from '../ui/store.ts';
 import { Panel } from './panel.tsx';
 
-function SummonsCard({ sessionId, pageId, url, viewable, request }: Summons) {
+function SummonsCard({ sessionId, pageId, url, viewable, request }: Summons): ReactNode {
   const t = useText();
   const [problem, setProblem] = useState<string>();
   const asked = request?.accepted === false;
@@ -47,7 +47,7 @@ function SummonsCard({ sessionId, pageId, url, viewable, request }: Summons) {
   );
 }
 
-function LargePanel({ sessionId }: { sessionId: string }) {
+function LargePanel({ sessionId }: { sessionId: string }): ReactNode {
   const t = useText();
   const dialog = useRef<HTMLDialogElement>(null);
   useLayoutEffect(() => {
@@ -63,7 +63,7 @@ function LargePanel({ sessionId }: { sessionId: string }) {
   );
 }
 
-export function Overlay() {
+export function Overlay(): ReactNode {
   const { summonses } = useStore(attention);
   const shown = useStore(shownSessions);
   const large = useStore(enlarged);

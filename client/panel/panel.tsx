@@ -1,4 +1,4 @@
-import { useEffect, useRef, useState } from 'react';
+import { type ReactNode, useEffect, useRef, useState } from 'react';
 import type { PageView, SessionView } from '../../src/actors/panel/view.ts';
 import { type ControlAction, STATE_TONES } from '../live/bars.tsx';
 import { LiveView } from '../live/live-view.tsx';
@@ -53,7 +53,7 @@ interface PanelProps {
 }
 
 /** Give it the sessionId as its key. */
-export function Panel({ sessionId, large = false, onClose }: PanelProps) {
+export function Panel({ sessionId, large = false, onClose }: PanelProps): ReactNode {
   const t = useText();
   const root = useRef<HTMLElement>(null);
   const behindLargeOne = useStore(enlarged) !== undefined && !large;

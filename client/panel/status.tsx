@@ -1,21 +1,22 @@
 import { type ReactNode, useState } from 'react';
 import type { Status as Connection } from '../../src/actors/attach/status.ts';
 import type { PageView } from '../../src/actors/panel/view.ts';
+import { messageOf } from '../../src/core/errors.ts';
 import { post } from '../api.ts';
 import { STATE_TONES } from '../live/bars.tsx';
 import { useText } from '../texts/index.ts';
 import { Badge, Button, CopyLine, Dot, Problem } from '../ui/controls.tsx';
-import { messageOf, usePolled } from '../ui/hooks.ts';
+import { type Polled, usePolled } from '../ui/hooks.ts';
 
 const STATUS_MS = 2000;
 
 type Report = Connection & { browserMissing: boolean };
 
-export const useStatus = (sessionId: string, watching: boolean) =>
+export const useStatus = (sessionId: string, watching: boolean): Polled<Report> =>
   usePolled<Report>('status', sessionId, watching ? STATUS_MS : undefined);
 
 /** Shown only while something is missing. */
-export function SetupCard({ status }: { status: Report | undefined }) {
+export function SetupCard({ status }: { status: Report | undefined }): ReactNode {
   const t = useText();
   if (!status) return null;
   const { desktop, target, attached, cdp, cli, browserMissing } = status;
@@ -44,7 +45,7 @@ export function SetupCard({ status }: { status: Report | undefined }) {
 /** With a port file the browser may pick its own port. */
 const portFlag = ({ cdp }: Report): string => `--remote-debugging-port=${cdp.file ? 0 : (cdp.port ?? 0)}`;
 
-function Row({ label, children }: { label: string; children: ReactNode }) {
+function Row({ label, children }: { label: string; children: ReactNode }): ReactNode {
   return (
     <div>
       <dt>{label}</dt>
@@ -53,7 +54,7 @@ function Row({ label, children }: { label: string; children: ReactNode }) {
   );
 }
 
-function Facts({ report }: { report: Report }) {
+function Facts({ report }: { report: Report }): ReactNode {
   const t = useText();
   const { target, attached, cdp, bridge, driver, cli, modes, autoAttach } = report;
   const resting = target !== 'attach' && !attached;
@@ -96,11 +97,11 @@ function Facts({ report }: { report: Report }) {
 
 interface StatusProps {
   sessionId: string;
-  status: ReturnType<typeof useStatus>;
+  status: Polled<Report>;
   pages: PageView[];
 }
 
-export function Status({ sessionId, status: { reply, error, refresh }, pages }: StatusProps) {
+export function Status({ sessionId, status: { reply, error, refresh }, pages }: StatusProps): ReactNode {
   const t = useText();
   const [note, setNote] = useState<string>();
   const [busy, setBusy] = useState(false);

@@ -1,3 +1,4 @@
+import type { ReactNode } from 'react';
 import type { TimelineEntry } from '../../src/actors/panel/timeline.ts';
 import type { RequestSummary } from '../../src/core/receipt.ts';
 import { useText } from '../texts/index.ts';
@@ -14,7 +15,7 @@ const TONES: Record<TimelineEntry['outcome'], Tone> = {
 
 const withoutRef = (target = ''): string => target.replace(/ \[ref=\w+\]/, '');
 
-function Request({ method, url, status, error }: RequestSummary) {
+function Request({ method, url, status, error }: RequestSummary): ReactNode {
   const t = useText();
   const tone = error || (status ?? 0) >= 400 ? 'danger' : status ? 'plain' : 'warning';
   return (
@@ -26,7 +27,7 @@ function Request({ method, url, status, error }: RequestSummary) {
   );
 }
 
-function Entry({ tool, outcome, steps, url, requests, failure, startedAt, durationMs }: TimelineEntry) {
+function Entry({ tool, outcome, steps, url, requests, failure, startedAt, durationMs }: TimelineEntry): ReactNode {
   const t = useText();
   const alarming = outcome === 'pending' || outcome === 'outcome-unknown';
   const [only] = steps.length === 1 ? steps : [];
@@ -60,7 +61,7 @@ function Entry({ tool, outcome, steps, url, requests, failure, startedAt, durati
   );
 }
 
-export function Timeline({ entries }: { entries: TimelineEntry[] }) {
+export function Timeline({ entries }: { entries: TimelineEntry[] }): ReactNode {
   const t = useText();
   if (entries.length === 0) return <p className="dba-quiet">{t('timeline.empty')}</p>;
   return (

@@ -1,18 +1,19 @@
-import { useState } from 'react';
+import { type ReactNode, useState } from 'react';
+import { messageOf } from '../../src/core/errors.ts';
 import { SETTING_GROUPS, type SettingKey } from '../../src/hosts/dsh/web/setting-keys.ts';
 import type { SettingsView } from '../../src/hosts/dsh/web/settings-routes.ts';
 import { post } from '../api.ts';
 import type { ClientContext } from '../host.ts';
 import { NAMESPACE, useText } from '../texts/index.ts';
 import { Button, Problem } from '../ui/controls.tsx';
-import { messageOf, usePolled } from '../ui/hooks.ts';
+import { usePolled } from '../ui/hooks.ts';
 import { Icon } from '../ui/icons.tsx';
 import { fillSlot } from '../ui/slot.tsx';
 import { type Draft, Field, isChange, parseDraft } from './field.tsx';
 
 const REFRESH_MS = 1000;
 
-function Form({ open }: { open: boolean }) {
+function Form({ open }: { open: boolean }): ReactNode {
   const t = useText();
   const { reply, error, refresh } = usePolled<SettingsView>('settings', '', open ? REFRESH_MS : undefined);
   const [drafts, setDrafts] = useState<Partial<Record<SettingKey, Draft>>>({});
@@ -35,6 +36,11 @@ function Form({ open }: { open: boolean }) {
     } catch (failure) {
       setResult({ problem: messageOf(failure) });
     }
+  }
+
+  function discard(): void {
+    setDrafts({});
+    setResult(undefined);
   }
 
   const costsPages = changes.length > 0 && reply.openPages > 0;
@@ -63,7 +69,7 @@ function Form({ open }: { open: boolean }) {
           {costsPages && t('settings.closesPages', { count: reply.openPages })}
           {result === 'saved' && changes.length === 0 && t('settings.saved')}
         </small>
-        <Button disabled={changes.length === 0} onClick={() => setDrafts({})}>
+        <Button disabled={changes.length === 0} onClick={discard}>
           {t('settings.discard')}
         </Button>
         <Button primary disabled={!savable} onClick={save}>
@@ -74,7 +80,7 @@ function Form({ open }: { open: boolean }) {
   );
 }
 
-function SettingsCard() {
+function SettingsCard(): ReactNode {
   const t = useText();
   const [open, setOpen] = useState(false);
   return (

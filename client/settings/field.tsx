@@ -1,4 +1,4 @@
-import { useId } from 'react';
+import { type ReactNode, useId } from 'react';
 import type { SettingValue } from '../../src/hosts/dsh/web/setting-keys.ts';
 import type { SettingField } from '../../src/hosts/dsh/web/settings-routes.ts';
 import { useText } from '../texts/index.ts';
@@ -30,7 +30,7 @@ interface FieldProps {
   edit(draft: Draft): void;
 }
 
-export function Field({ field, draft, edit }: FieldProps) {
+export function Field({ field, draft, edit }: FieldProps): ReactNode {
   const t = useText();
   const id = useId();
   const { key, choices } = field;

@@ -100,6 +100,7 @@ export const en = {
   'setup.cli': 'Install playwright-cli, or set the driver to cdp.',
   'setup.browser': 'No browser was found. Install Chrome, Chromium or Edge, or name one in cordis.patch.yml.',
 
+  'desktop.shared': 'Shared with the agent',
   screenshot: 'Screenshot',
   'screenshot.gone': 'This screenshot is no longer kept.',
 

@@ -101,6 +101,7 @@ export const zh: Record<TextKey, string> = {
   'setup.cli': '安装 playwright-cli，或把驱动改为 cdp。',
   'setup.browser': '没有找到浏览器。请安装 Chrome、Chromium 或 Edge，或在 cordis.patch.yml 中指定。',
 
+  'desktop.shared': '正在与智能体共享',
   screenshot: '截图',
   'screenshot.gone': '这张截图已被清理。',
 

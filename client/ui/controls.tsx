@@ -7,7 +7,7 @@ export type Tone = 'plain' | 'info' | 'good' | 'warning' | 'danger';
 type ButtonProps = ButtonHTMLAttributes<HTMLButtonElement>;
 
 /** A double click counts once: its second half would find "Hand back" where "Take over" was. */
-export function Button({ primary, onClick, ...props }: ButtonProps & { primary?: boolean }) {
+export function Button({ primary, onClick, ...props }: ButtonProps & { primary?: boolean }): ReactNode {
   return (
     <button
       type="button"
@@ -19,7 +19,7 @@ export function Button({ primary, onClick, ...props }: ButtonProps & { primary?:
   );
 }
 
-export function IconButton({ icon, label, ...props }: ButtonProps & { icon: IconName; label: string }) {
+export function IconButton({ icon, label, ...props }: ButtonProps & { icon: IconName; label: string }): ReactNode {
   return (
     <button type="button" className="dba-icon-button" aria-label={label} title={label} {...props}>
       <Icon name={icon} />
@@ -27,7 +27,7 @@ export function IconButton({ icon, label, ...props }: ButtonProps & { icon: Icon
   );
 }
 
-export function Badge({ tone = 'plain', children }: { tone?: Tone; children: ReactNode }) {
+export function Badge({ tone = 'plain', children }: { tone?: Tone; children: ReactNode }): ReactNode {
   return (
     <span className="dba-badge" data-tone={tone}>
       {children}
@@ -35,9 +35,9 @@ export function Badge({ tone = 'plain', children }: { tone?: Tone; children: Rea
   );
 }
 
-export const Dot = ({ tone }: { tone: Tone }) => <span className="dba-dot" data-tone={tone} />;
+export const Dot = ({ tone }: { tone: Tone }): ReactNode => <span className="dba-dot" data-tone={tone} />;
 
-export function Problem({ children }: { children: string | undefined }) {
+export function Problem({ children }: { children: string | undefined }): ReactNode {
   return children ? (
     <p className="dba-notice" data-tone="danger" role="alert">
       {children}
@@ -45,7 +45,7 @@ export function Problem({ children }: { children: string | undefined }) {
   ) : null;
 }
 
-export function CopyLine({ text }: { text: string }) {
+export function CopyLine({ text }: { text: string }): ReactNode {
   const t = useText();
   const [copied, setCopied] = useState(false);
   useEffect(() => {
@@ -79,7 +79,7 @@ interface TabsProps<Id extends string> {
 }
 
 /** One stop for Tab; the arrow keys move within. */
-export function Tabs<Id extends string>({ label, className, tabs, selected, onSelect }: TabsProps<Id>) {
+export function Tabs<Id extends string>({ label, className, tabs, selected, onSelect }: TabsProps<Id>): ReactNode {
   const list = useRef<HTMLDivElement>(null);
   useEffect(() => {
     // Not scrollIntoView, which would also scroll a column that DSH has collapsed.

@@ -1,7 +1,6 @@
 import { type RefObject, useCallback, useEffect, useState } from 'react';
+import { messageOf } from '../../src/core/errors.ts';
 import { post } from '../api.ts';
-
-export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
 
 /** Runs `work` again `pauseMs` after each time that it ends, until the returned function is called. */
 export function repeat(pauseMs: number, work: (signal: AbortSignal) => Promise<void>): () => void {
@@ -18,8 +17,14 @@ export function repeat(pauseMs: number, work: (signal: AbortSignal) => Promise<v
   };
 }
 
+export interface Polled<Reply> {
+  reply?: Reply;
+  error?: string;
+  refresh(): void;
+}
+
 /** A route's latest reply for a session. With no `everyMs` it rests. */
-export function usePolled<Reply>(route: string, sessionId: string, everyMs: number | undefined) {
+export function usePolled<Reply>(route: string, sessionId: string, everyMs: number | undefined): Polled<Reply> {
   const [state, setState] = useState<{ reply?: Reply; error?: string }>({});
   const [round, setRound] = useState(0);
   // A new round drops the reply under way, which may be stale.

@@ -1,3 +1,5 @@
+import type { ReactNode } from 'react';
+
 const PATHS = {
   back: 'M13 8H3m4.5-4.5L3 8l4.5 4.5',
   forward: 'M3 8h10M8.5 3.5 13 8l-4.5 4.5',
@@ -14,7 +16,7 @@ const PATHS = {
 
 export type IconName = keyof typeof PATHS;
 
-export function Icon({ name }: { name: IconName }) {
+export function Icon({ name }: { name: IconName }): ReactNode {
   return (
     <svg className="dba-icon" viewBox="0 0 16 16" aria-hidden="true">
       <path d={PATHS[name]} />

@@ -1,13 +1,13 @@
 import { Component, type ComponentType, type ReactNode } from 'react';
+import { messageOf } from '../../src/core/errors.ts';
 import type { ClientContext, Dispose, SlotOptions } from '../host.ts';
 import { NAMESPACE, TextContext, type Translate } from '../texts/index.ts';
-import { messageOf } from './hooks.ts';
 
 /** An error in our components ends here, and DSH around it goes on. */
 class Boundary extends Component<{ t: Translate; children: ReactNode }, { failure?: string }> {
   override state: { failure?: string } = {};
 
-  static getDerivedStateFromError(error: unknown) {
+  static getDerivedStateFromError(error: unknown): { failure: string } {
     return { failure: messageOf(error) };
   }
 
@@ -31,7 +31,7 @@ export function fillSlot<Props extends object>(
   options: SlotOptions,
   Content: ComponentType<Props>,
 ): Dispose {
-  const Guarded = (props: Props & { t: Translate }) => (
+  const Guarded = (props: Props & { t: Translate }): ReactNode => (
     <TextContext.Provider value={props.t}>
       <Boundary t={props.t}>
         <Content {...props} />
