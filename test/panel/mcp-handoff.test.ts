@@ -35,6 +35,7 @@ test('over MCP the person is asked by elicitation, and the agent is locked out u
   const seen = [];
   person = async (message) => {
     seen.push(message, await call('snapshot'));
+    await expect.poll(() => signIn, { timeout: 20_000 }).toBeDefined();
     signIn();
     await expect.poll(() => site.values('seen'), { timeout: 20_000 }).toEqual(['Ada']);
     return { action: 'accept', content: {} };

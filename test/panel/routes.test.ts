@@ -10,18 +10,21 @@ import { startHost } from './host.ts';
 
 const SLOW = { timeout: 20_000 };
 
-let site, host, answerLate;
+let site, host, answerLate, endHang;
 const saved = [];
 
 beforeAll(async () => {
   site = await startSite({
     '/moving': '<p id="n"></p><script>setInterval(() => n.textContent++, 20)</script>',
     '/pay': `<input aria-label="Note"><button onclick="fetch('/late', { method: 'POST' })">Pay</button>
-      <a onclick="fetch('/hang', { method: 'POST' })" href="#">Hang</a>`,
+      <a onclick="const call = new XMLHttpRequest(); call.open('POST', '/hang', false); call.send()" href="#">Hang</a>`,
     '/late': ({ send }) => {
       answerLate = () => send('ok', 201);
     },
-    '/hang': () => {},
+    // The page waits for this inside its click handler, so the click cannot end before the test cancels it.
+    '/hang': ({ send }) => {
+      endHang = send;
+    },
   });
   const store = {
     layers: () => ({ inherited: {}, overrides: {} }),
@@ -147,6 +150,7 @@ test('the timeline tells outcomes apart, takes in a late answer, and holds no ty
   await expect.poll(() => site.hits('/hang'), SLOW).toHaveLength(1);
   cancel.abort();
   await cancelled;
+  endHang();
 
   expect(await entries()).toMatchObject([
     { tool: 'browser_fill', steps: [{ target: expect.stringContaining('Note') }] },
