@@ -1,16 +1,16 @@
 // The process of a service that we start: its command line, its output and its end.
 
-import { type ChildProcess, spawn } from 'node:child_process';
+import { type ChildProcess, execFile, spawn } from 'node:child_process';
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join, resolve } from 'node:path';
-import which from 'which';
+import { join } from 'node:path';
 import { builtFile } from '../../core/assets.ts';
-import { within } from '../../core/async.ts';
+import { ignore, within } from '../../core/async.ts';
 import { type Config, ConfigSchema } from '../../core/config.ts';
 import { BrowserError } from '../../core/errors.ts';
 import { isLoopback } from '../../core/http.ts';
 import { dataFolder, PRIVATE_FOLDER } from '../../files/folders.ts';
+import { findProgram } from '../../files/programs.ts';
 
 const LOG_TAIL_CHARS = 4000;
 const STOP_WAIT_MS = 10_000;
@@ -30,7 +30,7 @@ export function splitCommand(command: string | string[]): string[] {
   return (command.match(/(?:"[^"]*"|'[^']*'|[^\s"'])+/g) ?? []).map((word) => word.replace(quoted, '$1$2'));
 }
 
-/** The program, as a path, and its arguments. */
+/** The program, as an absolute path, and its arguments. */
 export function commandOf({ backendCommand }: Config, baseUrl: string): [string, ...string[]] {
   const url = new URL(baseUrl);
   const { protocol, hostname, port, pathname } = url;
@@ -52,15 +52,14 @@ export function commandOf({ backendCommand }: Config, baseUrl: string): [string,
       port || '80',
     ];
   }
-  const path = which.sync(program, { nothrow: true });
+  const path = findProgram(program, { batchFiles: true });
   if (path && /\.(cmd|bat)$/i.test(path)) {
     throw new BrowserError(
       'INVALID_CONFIG',
       `backendCommand starts with ${path}, a batch file, which only a shell can run. Name the program that it starts.`,
     );
   }
-  // The service runs in another folder, where a relative path would mean something else.
-  if (path) return [resolve(path), ...args];
+  if (path) return [path, ...args];
   throw new BrowserError(
     'INVALID_CONFIG',
     `backendCommand starts with ${JSON.stringify(program)}, which was not found. Install it, or give its full path.`,
@@ -68,6 +67,14 @@ export function commandOf({ backendCommand }: Config, baseUrl: string): [string,
 }
 
 export const runsOwnService = ({ backendCommand }: Config): boolean => splitCommand(backendCommand ?? []).length === 0;
+
+/** On Windows `kill` ends one process, and `java` is often a launcher whose child holds the port. */
+function killWindowsTree({ pid, exitCode, signalCode }: ChildProcess): void {
+  // The id of a process that has ended may be another's by now.
+  if (pid === undefined || exitCode !== null || signalCode !== null) return;
+  const taskkill = join(process.env.SYSTEMROOT ?? 'C:\\Windows', 'System32', 'taskkill.exe');
+  execFile(taskkill, ['/pid', String(pid), '/t', '/f'], { windowsHide: true }, ignore);
+}
 
 export class BackendProcess {
   /** Resolves to how it ended. */
@@ -123,8 +130,9 @@ export class BackendProcess {
 
   async stop(): Promise<void> {
     // Windows has no signal that a process could answer by closing its browser.
-    if (process.platform === 'win32' && this.#child.connected) this.#child.disconnect();
-    else this.#child.kill();
+    if (process.platform !== 'win32') this.#child.kill();
+    else if (this.#child.connected) this.#child.disconnect();
+    else killWindowsTree(this.#child);
     if (!(await within(STOP_WAIT_MS, this.exited))) this.#child.kill('SIGKILL');
     await this.exited;
   }

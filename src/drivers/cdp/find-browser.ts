@@ -1,8 +1,8 @@
 import { homedir } from 'node:os';
 import { posix, win32 } from 'node:path';
-import which from 'which';
 import type { Config } from '../../core/config.ts';
 import { BrowserError } from '../../core/errors.ts';
+import { findProgram } from '../../files/programs.ts';
 
 type Brand = 'chrome' | 'chromium' | 'edge';
 
@@ -57,7 +57,7 @@ export function findBrowser({ executablePath, browser }: Pick<Config, 'executabl
     ? [executablePath]
     : browserCandidates(browser === 'firefox' ? 'auto' : browser, process.platform, process.env);
   for (const candidate of candidates) {
-    const found = which.sync(candidate, { nothrow: true });
+    const found = findProgram(candidate);
     if (found) return found;
   }
   throw new BrowserError(

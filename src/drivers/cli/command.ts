@@ -2,9 +2,9 @@
 import { existsSync, readdirSync, readFileSync, realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
-import which from 'which';
 import type { Config } from '../../core/config.ts';
 import { BrowserError } from '../../core/errors.ts';
+import { findProgram } from '../../files/programs.ts';
 
 const SCRIPT = /\.[cm]?js$/i;
 
@@ -27,10 +27,10 @@ function bundledNode(env: NodeJS.ProcessEnv): string | undefined {
 
 /** In Desktop the host's own executable is Electron, which serves as Node only as a last resort. */
 function findNode(nodePath: string, env: NodeJS.ProcessEnv): string {
-  const find = (command: string): string | null => which.sync(command, { nothrow: true, path: env.PATH });
+  const find = (command: string): string | undefined => findProgram(command, { searchPath: env.PATH });
   if (nodePath === 'auto') return bundledNode(env) ?? find('node') ?? process.execPath;
   const found = find(nodePath === 'path' ? 'node' : nodePath);
-  if (found) return resolve(found);
+  if (found) return found;
   const problem = nodePath === 'path' ? 'There is no node on PATH' : `nodePath names ${nodePath}, which cannot be run`;
   throw new BrowserError('CLI_UNAVAILABLE', `${problem}. Set nodePath to auto, or to a Node program.`);
 }
@@ -40,7 +40,7 @@ export function resolveCommand(
   env = process.env,
 ): CliCommand {
   const isFile = /\.([cm]?js|cmd)$/i.test(command) && existsSync(command);
-  const found = isFile ? command : which.sync(command, { nothrow: true, path: env.PATH });
+  const found = isFile ? command : findProgram(command, { searchPath: env.PATH, batchFiles: true });
   if (!found) {
     throw new BrowserError(
       'CLI_UNAVAILABLE',
