@@ -1,4 +1,4 @@
-// Runs CPU-heavy text work off the host's event loop. Threads start on first use, end when idle, and keep no process alive.
+// Runs CPU-heavy text work off the host's event loop. Threads start on first use, and keep no process alive.
 
 import type { Piscina } from 'piscina';
 import { builtFile } from '../core/assets.ts';
@@ -18,7 +18,8 @@ async function startPool(): Promise<Piscina> {
   const piscina = new Piscina({
     filename: builtFile('text.js'),
     name: 'matches',
-    minThreads: 0,
+    // piscina replaces an aborted thread only up to this number. With none, the tasks in its queue would never start.
+    minThreads: 1,
     maxThreads: THREADS,
     idleTimeout: IDLE_MS,
     atomics: 'disabled',
