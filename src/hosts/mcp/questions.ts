@@ -3,9 +3,11 @@ import { randomUUID } from 'node:crypto';
 import {
   type CallToolResult,
   CLIENT_CAPABILITIES_META_KEY,
+  type ElicitRequestFormParams,
   type InputRequiredResult,
   inputRequired,
   inputResponse,
+  isSpecType,
   type Server,
   type ServerContext,
 } from '@modelcontextprotocol/server';
@@ -19,12 +21,15 @@ type Reply = CallToolResult | InputRequiredResult;
 type Work = (signal: AbortSignal, ask: Ask | undefined) => Promise<CallToolResult>;
 export type Conversation = (context: ServerContext, work: Work) => Promise<Reply>;
 
-const yesOrNo = (message: string) => ({ message, requestedSchema: { type: 'object' as const, properties: {} } });
+const yesOrNo = (message: string): ElicitRequestFormParams => ({
+  message,
+  requestedSchema: { type: 'object', properties: {} },
+});
 const approvalOf = (action: string): Approval => (action === 'accept' ? 'allowed' : 'rejected');
 
 /** A bare `elicitation: {}` means forms. */
 function showsForms(capabilities: unknown): boolean {
-  const elicitation: unknown = Object(capabilities).elicitation;
+  const elicitation = isSpecType.ClientCapabilities(capabilities) ? capabilities.elicitation : undefined;
   return elicitation instanceof Object && ('form' in elicitation || !('url' in elicitation));
 }
 
@@ -65,26 +70,31 @@ export function askingInRounds(timeout: number): Conversation {
     const ask: Ask = (message, signal) => {
       const answer = new Promise<Approval>((resolve) => {
         const requestState = randomUUID();
+        const inputRequests = { answer: inputRequired.elicit(yesOrNo(message)) };
+        const question = inputRequired({ requestState, inputRequests });
         const expiry = setTimeout(() => {
           waiting.delete(requestState);
           resolve('unavailable');
         }, timeout).unref();
         waiting.set(requestState, (context) => {
+          const response = inputResponse(context.mcpReq.inputResponses, 'answer');
+          // The specification wants a missing answer asked for again. A call that has ended needs none.
+          if (response.kind !== 'elicit') return Promise.race([finished, question]);
           waiting.delete(requestState);
           clearTimeout(expiry);
-          const response = inputResponse(context.mcpReq.inputResponses, 'answer');
-          resolve(response.kind === 'elicit' ? approvalOf(response.action) : 'unavailable');
+          resolve(approvalOf(response.action));
           return Promise.race([round(context), finished]);
         });
-        interrupt(inputRequired({ requestState, inputRequests: { answer: inputRequired.elicit(yesOrNo(message)) } }));
+        interrupt(question);
       });
       return abortable(answer, signal);
     };
 
-    const question = round(first);
-    const canAsk = showsForms(Object(first.mcpReq.envelope)[CLIENT_CAPABILITIES_META_KEY]);
+    const interrupted = round(first);
+    const envelope: Record<string, unknown> = first.mcpReq.envelope ?? {};
+    const canAsk = showsForms(envelope[CLIENT_CAPABILITIES_META_KEY]);
     const finished = work(cancel.signal, canAsk ? ask : undefined);
-    return Promise.race([question, finished]);
+    return Promise.race([interrupted, finished]);
   }
 
   return async (context, work) => {
