@@ -1,5 +1,7 @@
+import { tmpdir } from 'node:os';
 import { assertSupportedJsonSchema } from '@deepseek-ai/dsh-tools';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
+import { listProfiles } from '../../src/files/profiles.ts';
 import { startDsh } from '../support/dsh.ts';
 import { expectOrdered, playOrder, startForm } from '../support/dsh-job.ts';
 
@@ -181,4 +183,10 @@ describe('DSH goes on', () => {
     const dsh = await started({ executablePath: 'no-such-browser' });
     await expect(dsh.call('browser_open', { url: site.url() })).rejects.toThrow(/^BROWSER_UNAVAILABLE/);
   });
+});
+
+test("a session that has moved to another folder keeps its project's logins", async () => {
+  const dsh = await started({ isolated: false }, (ctx) => ctx.provide('workingDirectory', { get: tmpdir }));
+  await dsh.call('browser_open', { url: site.url() });
+  expect(await listProfiles(dsh.config)).toMatchObject([{ workspace: dsh.workspace }]);
 });

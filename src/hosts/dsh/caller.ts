@@ -4,13 +4,18 @@ import type { ToolExecution } from '@deepseek-ai/dsh-tools';
 import type { Approval, Caller } from '../../core/caller.ts';
 import { service } from './services.ts';
 
-export function workspaceOf(ctx: Context, { session }: Agent): string {
+function workspaceOf(ctx: Context, { session }: Agent): string {
   return (
     service(ctx, 'workingDirectory')?.get(session) ??
     session.header.cwd ??
     service(ctx, 'sandboxPolicy')?.resolve({ session }).workspaceRoot ??
     process.cwd()
   );
+}
+
+/** The folder whose logins the session uses. From 0.2 it can move to another, and keeps them when it does. */
+export function projectOf(ctx: Context, agent: Agent): string {
+  return agent.session.header.cwd ?? workspaceOf(ctx, agent);
 }
 
 export function callerFor(ctx: Context, agent: Agent, exec: ToolExecution): Caller {

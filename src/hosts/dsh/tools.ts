@@ -11,7 +11,7 @@ import { CARRIED_OUT } from '../../core/receipt.ts';
 import { isOffered } from '../../tools/selection.ts';
 import type { Tool } from '../../tools/tool.ts';
 import { offeredTools, renamed } from '../offer.ts';
-import { callerFor, workspaceOf } from './caller.ts';
+import { callerFor, projectOf } from './caller.ts';
 import { type Shown, show } from './images.ts';
 import type { ToolCard } from './tool-cards.ts';
 
@@ -26,7 +26,8 @@ function liveAgent(ctx: Context, { agent }: ToolExecution): Agent {
  * and any other call may depend on the one before it.
  */
 function isConcurrencySafe(name: string, args: unknown): boolean {
-  return name.endsWith('browser_open') || (!name.endsWith('browser_close') && 'pageId' in Object(args));
+  const namesPage = typeof args === 'object' && args !== null && 'pageId' in args;
+  return name.endsWith('browser_open') || (namesPage && !name.endsWith('browser_close'));
 }
 
 /**
@@ -42,7 +43,7 @@ function toDshTool(ctx: Context, runtime: Runtime, card: ToolCard, load: () => P
     tool = (await load()).find(({ name }) => name === card.name);
     if (!tool) throw new BrowserError('INTERNAL', `${card.name} is missing from this build.`);
     const agent = liveAgent(ctx, exec);
-    const session = runtime.session(agent, { sessionId: agent.id, workspace: workspaceOf(ctx, agent) });
+    const session = runtime.session(agent, { sessionId: agent.id, workspace: projectOf(ctx, agent) });
     const value = await tool.execute(args, { runtime, session, caller: callerFor(ctx, agent, exec) });
     if (tool.effect === 'action') carriedOut.add(exec);
     const picture = tool.picture(value, args);
