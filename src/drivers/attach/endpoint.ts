@@ -4,12 +4,13 @@ import { once } from 'node:events';
 import { readFile, stat } from 'node:fs/promises';
 import { connect } from 'node:net';
 import { homedir } from 'node:os';
+import { join } from 'node:path';
 import { z } from 'zod';
 import { ignore } from '../../core/async.ts';
 import type { Config } from '../../core/config.ts';
 import { codeOf } from '../../core/errors.ts';
 import { below, parseEndpoint, requestJson, shownEndpoint } from './http.ts';
-import { desktopPortFile, givenPortFile, parsePortFile, portFileIn } from './port-file.ts';
+import { desktopPortFile, givenPortFile, PORT_FILE, parsePortFile } from './port-file.ts';
 
 const PROBE_MS = 2500;
 const START_DESKTOP =
@@ -82,13 +83,13 @@ async function atUrl(written: string): Promise<Endpoint> {
   const remedy =
     found === 'absent'
       ? `Nothing listens at ${shown}. ${START_BROWSER}`
-      : `${shown} does not answer as a browser. End the program that holds the port, or correct cdpUrl.`;
+      : `${shown} does not answer as a browser. End the program that holds the port, or correct cdpUrl: Chrome answers to an IP address or localhost, and to no other name.`;
   return { report: { ...place, diagnosis: found, remedy }, isDesktop: false };
 }
 
 async function portFileOf(written: string): Promise<string> {
   const path = givenPortFile(written, process.platform, process.env, homedir());
-  return (await stat(path).catch(ignore))?.isDirectory() ? portFileIn(path) : path;
+  return (await stat(path).catch(ignore))?.isDirectory() ? join(path, PORT_FILE) : path;
 }
 
 async function inPortFile(file: string, isDesktop: boolean): Promise<Endpoint> {

@@ -41,7 +41,8 @@ export async function requestJson(
 ): Promise<unknown> {
   const { Client } = await import('undici');
   const { url, headers } = withoutCredentials(address);
-  const client = new Client(url.origin, { maxResponseSize: MAX_REPLY_BYTES });
+  // The signal is the only time limit: a Grid may queue a request for longer than undici's five minutes.
+  const client = new Client(url.origin, { maxResponseSize: MAX_REPLY_BYTES, headersTimeout: 0 });
   // An abort does not reach a request that is still connecting.
   const stop = (): void => client.destroy(null, ignore);
   signal.addEventListener('abort', stop);

@@ -1,7 +1,7 @@
 // Chromium's record of its debugging port. It is written at start-up, and outlives the browser.
 import { posix, win32 } from 'node:path';
 
-const PORT_FILE = 'DevToolsActivePort';
+export const PORT_FILE = 'DevToolsActivePort';
 
 export interface PortRecord {
   port: number;
@@ -28,7 +28,7 @@ export function desktopPortFile(platform: NodeJS.Platform, env: NodeJS.ProcessEn
   return join(applicationData, '@deepseek-ai', 'dsh-desktop', PORT_FILE);
 }
 
-/** `cdpPortFile` as people write it: quoted, with `~` or `%APPDATA%`, or naming only the folder. */
+/** `cdpPortFile` as people write it: quoted, or with `~` or `%APPDATA%`. */
 export function givenPortFile(
   written: string,
   platform: NodeJS.Platform,
@@ -42,6 +42,3 @@ export function givenPortFile(
     .replace(/%(\w+)%/g, (whole, name: string) => env[name] ?? whole);
   return (platform === 'win32' ? win32 : posix).normalize(path);
 }
-
-export const portFileIn = (folder: string): string =>
-  (process.platform === 'win32' ? win32 : posix).join(folder, PORT_FILE);

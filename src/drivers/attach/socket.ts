@@ -3,10 +3,13 @@ import { BrowserError } from '../../core/errors.ts';
 import { CdpConnection } from '../cdp/connection.ts';
 import { shownEndpoint, withoutCredentials } from './http.ts';
 
+/** As much as Chromium will send. One message over undici's own limit, half of this, would end every page's link. */
+const MAX_MESSAGE_BYTES = 256 * 1024 * 1024;
+
 export async function connectSocket(address: URL, signal: AbortSignal): Promise<CdpConnection> {
   const { Agent, WebSocket } = await import('undici');
   const { url, headers } = withoutCredentials(address);
-  const dispatcher = new Agent();
+  const dispatcher = new Agent({ webSocket: { maxPayloadSize: MAX_MESSAGE_BYTES } });
   const socket = new WebSocket(url, { headers, dispatcher });
   const opened = new Promise((resolve, reject) => {
     socket.addEventListener('open', resolve);

@@ -79,7 +79,7 @@ export async function borrowFromWebDriver(
   if ('message' in value) throw refusal(value.message);
 
   const session = below(service, `session/${encodeURIComponent(value.sessionId)}`);
-  const send = (method: 'GET' | 'DELETE', url: URL) =>
+  const send = (method: 'GET' | 'DELETE', url: URL): Promise<unknown> =>
     requestJson(method, url, AbortSignal.timeout(END_MS)).catch(ignore);
   const keepAlive = setInterval(send, KEEP_ALIVE_MS, 'GET', below(session, 'timeouts')).unref();
   const giveBack = async (): Promise<void> => {
