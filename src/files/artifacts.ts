@@ -21,6 +21,8 @@ export class Artifacts {
   readonly #bounds: typeof BOUNDS;
   #sweptAt = Number.NEGATIVE_INFINITY;
   #bytesSinceSweep = 0;
+  /** No sweep removes it, even one that began earlier: file times are too coarse to say which is the newest. */
+  #latest: string | undefined;
 
   constructor(config: Pick<Config, 'dataDir'>, bounds = BOUNDS) {
     this.folder = join(dataFolder(config), 'artifacts');
@@ -31,6 +33,7 @@ export class Artifacts {
   async save(kind: string, extension: string, content: string | Uint8Array): Promise<string> {
     const name = `${kind.replace(/[^\w-]/g, '_')}-${randomBytes(5).toString('hex')}.${extension.replace(/\W/g, '_')}`;
     const path = join(this.folder, name);
+    this.#latest = path;
     // For a small file, the trips to the thread pool take longer than the write.
     const writer = content.length < SMALL_FILE ? writeFileSync : writeFile;
     const write = async (): Promise<void> => writer(path, content, { mode: 0o600, flag: 'wx' });
@@ -38,16 +41,18 @@ export class Artifacts {
       await write().catch(() => mkdir(this.folder, PRIVATE_FOLDER).then(write));
     } catch (cause) {
       const problem = `Nothing can be saved in ${this.folder}: ${messageOf(cause)}.`;
-      throw new BrowserError('INVALID_CONFIG', `${problem} Free some space, or set dataDir.`, { cause });
+      throw new BrowserError('INVALID_CONFIG', `${problem} Make it writable, free some space, or set dataDir.`, {
+        cause,
+      });
     }
     this.#bytesSinceSweep += Math.max(BLOCK_BYTES, Buffer.byteLength(content));
     if (this.#bytesSinceSweep > this.#bounds.bytes / 8 || Date.now() - this.#sweptAt > HOUR_MS)
-      this.#sweep(path).catch(ignore);
+      this.#sweep().catch(ignore);
     return path;
   }
 
   /** Runs beside the saves. It leaves room for what is saved before the next sweep. */
-  async #sweep(latest: string): Promise<void> {
+  async #sweep(): Promise<void> {
     this.#sweptAt = Date.now();
     this.#bytesSinceSweep = 0;
     const files: { path: string; size: number; mtimeMs: number }[] = [];
@@ -60,7 +65,7 @@ export class Artifacts {
     for (const { path, size, mtimeMs } of files.sort((a, b) => b.mtimeMs - a.mtimeMs)) {
       total += Math.max(BLOCK_BYTES, size);
       const expired = total > (this.#bounds.bytes * 7) / 8 || Date.now() - mtimeMs > this.#bounds.ageMs;
-      if (expired && path !== latest) await rm(path, { force: true }).catch(ignore);
+      if (expired && path !== this.#latest) await rm(path, { force: true }).catch(ignore);
     }
   }
 }

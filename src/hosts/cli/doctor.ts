@@ -81,12 +81,8 @@ function checkService(config: Config): Promise<string> | string {
 }
 
 async function checkData(config: Config): Promise<string> {
-  const folder = dataFolder(config);
-  const saved = await new Artifacts(config).save('doctor', 'txt', '').catch((error) => {
-    throw new Error(`${messageOf(error)}. Make ${folder} writable, or set dataDir.`);
-  });
-  await rm(saved);
-  return `${folder} is writable`;
+  await rm(await new Artifacts(config).save('doctor', 'txt', ''));
+  return `${dataFolder(config)} is writable`;
 }
 
 async function checkProfile(config: Config): Promise<string> {
