@@ -1,9 +1,9 @@
 // Writes docs/charts.md from every machine that src/machines exports. With --check, fails if that file is stale.
-import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { readdirSync } from 'node:fs';
 import { StateMachine } from 'xstate';
 import { importSource } from './import-source.mjs';
+import { writePage } from './write-page.mjs';
 
-const PAGE = new URL('../docs/charts.md', import.meta.url);
 const INTRODUCTION = `# State charts
 
 Generated from \`src/machines\` by \`node scripts/charts.mjs\`. Do not edit.
@@ -67,7 +67,7 @@ function section({ id, root }, file) {
   return [`## ${id}\n`, `Source: [src/machines/${file}](../src/machines/${file})\n`, ...drawn];
 }
 
-const files = readdirSync(new URL('../src/machines', import.meta.url))
+const files = readdirSync('src/machines')
   .filter((file) => file.endsWith('.ts'))
   .sort();
 const modules = await Promise.all(files.map((file) => importSource(`src/machines/${file}`)));
@@ -76,10 +76,4 @@ const sections = files.flatMap((file, index) =>
     .filter((value) => value instanceof StateMachine)
     .flatMap((machine) => section(machine, file)),
 );
-const text = [INTRODUCTION, ...sections].join('\n');
-
-if (!process.argv.includes('--check')) writeFileSync(PAGE, text);
-else if (readFileSync(PAGE, 'utf8').replaceAll('\r\n', '\n') !== text) {
-  console.error('docs/charts.md is stale. Run `node scripts/charts.mjs`.');
-  process.exitCode = 1;
-}
+writePage('docs/charts.md', [INTRODUCTION, ...sections].join('\n'));

@@ -26,11 +26,7 @@ const MANAGERS = {
   },
   dnf: {
     install: ['dnf', 'install', '--assumeyes', '--quiet'],
-    packages: {
-      browser: 'chromium',
-      driver: 'chromedriver',
-      font: 'wqy-microhei-fonts',
-    },
+    packages: { browser: 'chromium', driver: 'chromedriver', font: 'wqy-microhei-fonts' },
   },
   apk: {
     install: ['apk', 'add', '--quiet'],
@@ -53,7 +49,7 @@ function installFromSystem(needs) {
   const manager = Object.entries(MANAGERS).find(([command]) => isOnPath(command))?.[1];
   if (process.platform !== 'linux' || !manager || !(root || succeeds('sudo', '-n', 'true'))) return;
   const asRoot = root ? [] : ['sudo', '-n'];
-  const packages = needs.flatMap((need) => manager.packages[need].split(' '));
+  const packages = needs.map((need) => manager.packages[need]);
   say(`Installing ${packages.join(', ')} with the system's package manager`);
   if (manager.refresh) run(...asRoot, ...manager.refresh);
   run(...asRoot, ...manager.install, ...packages);

@@ -46,7 +46,7 @@ export async function profileFolder(config: Place, workspace: string): Promise<s
   return join(profilesFolder(config), `${label}-${createHash('sha256').update(real).digest('hex').slice(0, 12)}`);
 }
 
-const fieldsOf = (value: unknown): Record<string, unknown> => ({ ...Object(value) });
+const fieldsOf = (value: unknown): Record<string, unknown> => (typeof value === 'object' ? { ...value } : {});
 
 /** A file that is missing or damaged has no fields. */
 function readFields(file: string): Promise<Record<string, unknown>> {

@@ -5,7 +5,7 @@ import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, wri
 import { join } from 'node:path';
 import Schema from '@deepseek-ai/schemastery';
 import { messageOf } from '../../core/errors.ts';
-import { dataFolder } from '../../files/folders.ts';
+import { dataFolder, PRIVATE_FOLDER } from '../../files/folders.ts';
 import { onePer } from '../lifetime.ts';
 import type { Page, PageOrigin } from '../page.ts';
 import type { Runtime } from '../runtime.ts';
@@ -24,9 +24,7 @@ const counter = Schema.natural().min(1).required();
 const entrySchema = Schema.object({
   version: Schema.const(VERSION).required(),
   session: Schema.string().required(),
-  pageId: Schema.string()
-    .pattern(/^dshpg-[0-9a-f]{6}-[0-9a-f]{8}$/)
-    .required(),
+  pageId: Schema.string().required(),
   targetId: Schema.string().required(),
   control: Schema.union(['opened', 'claimed']).required(),
   refs: Schema.object({ nextElement: counter, nextFrame: counter }).required(),
@@ -72,7 +70,7 @@ class Registry {
     };
     this.#safely(() => {
       const file = this.#fileOf(targetId);
-      mkdirSync(this.#folder, { recursive: true, mode: 0o700 });
+      mkdirSync(this.#folder, PRIVATE_FOLDER);
       writeFileSync(`${file}.new`, JSON.stringify(entry), { mode: 0o600 });
       renameSync(`${file}.new`, file);
       this.#reserved.set(page, ahead);

@@ -6,7 +6,7 @@ import { BorrowedBrowser } from '../../drivers/attach/borrowed-browser.ts';
 import { findEndpoint } from '../../drivers/attach/endpoint.ts';
 import { borrowFromWebDriver } from '../../drivers/attach/webdriver.ts';
 import { launchedBrowser } from '../../drivers/cdp/launched-browser.ts';
-import type { BrowserSource, Owner } from '../../drivers/contract.ts';
+import type { BrowserConnection, BrowserSource, Owner } from '../../drivers/contract.ts';
 import { onePer } from '../lifetime.ts';
 import type { Runtime } from '../runtime.ts';
 import { bridgeOf } from './bridge.ts';
@@ -53,7 +53,8 @@ export async function borrowedSource(
 ): Promise<BrowserSource> {
   const { config, rules } = runtime;
   if (plan === 'webdriver') {
-    const connect = (signal: AbortSignal) => borrowFromWebDriver(config.webdriverUrl ?? '', rules, signal);
+    const connect = (signal: AbortSignal): Promise<BrowserConnection> =>
+      borrowFromWebDriver(config.webdriverUrl ?? '', rules, signal);
     return { key: leaseOf(owner).key, borrowed: true, exclusive: true, connect };
   }
   if (plan === 'attach' || runtime.browsers.some(({ source, connection }) => source.key === ENDPOINT_KEY && connection))

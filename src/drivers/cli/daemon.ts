@@ -74,7 +74,7 @@ export class Daemon {
     if (this.#launch) await rm(this.#launch.folder, { recursive: true, force: true, maxRetries: 5 });
   }
 
-  async #run(launch: Launch, invocation: Invocation, operation: Operation): Promise<string> {
+  #run(launch: Launch, invocation: Invocation, operation: Operation): Promise<string> {
     return runCli(launch, invocation, operation.remainingMs() - MARGIN_MS, operation.signal);
   }
 
@@ -109,7 +109,7 @@ export class Daemon {
     // Attaching to a daemon that lives would restart it, and end all its refs.
     if (!showcase.isVisited) {
       const { attachTimeoutMs } = this.#rules.config;
-      const attach = (url: string) =>
+      const attach = (url: string): Promise<string> =>
         runCli(launch, { name: 'attach', options: ['--json', `--cdp=${url}`] }, attachTimeoutMs, operation.signal);
       this.#pid = daemonPid(await operation.untimed(showcase.admit(page, attach)));
     }

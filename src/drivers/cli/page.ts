@@ -100,7 +100,7 @@ export class CliPage implements PageDriver {
     const invocation = { name: 'screenshot', options, texts: target ? [targetText(target)] : [] };
     return this.#daemon.onPage(this.#witness, invocation, operation, async (turn) => {
       checkRef(turn, target);
-      const capture = () => turn.run(READING);
+      const capture = (): Promise<string> => turn.run(READING);
       await (this.#witness.habitat.embedder?.whileShown(operation, capture) ?? capture());
       const file = join(turn.folder, name);
       return readFile(file).finally(() => rm(file, { force: true }));

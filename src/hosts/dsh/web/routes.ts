@@ -2,6 +2,7 @@ import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { z } from 'zod';
 import { detach, reconnect, status } from '../../../actors/attach/status.ts';
+import type { ActorView } from '../../../actors/inspection.ts';
 import { screenshotPrefix } from '../../../actors/page-id.ts';
 import { audienceOf } from '../../../actors/panel/audience.ts';
 import { sessionView, summonses } from '../../../actors/panel/view.ts';
@@ -26,7 +27,7 @@ function hasBrowser({ config }: Runtime): boolean {
 }
 
 export function allRoutes(runtime: Runtime, settings: Settings): Routes {
-  function actorsOf(sessionId: string | undefined) {
+  function actorsOf(sessionId: string | undefined): ActorView[] {
     const session = findSession(runtime, sessionId);
     return session ? runtime.inspection.view(session) : [];
   }
