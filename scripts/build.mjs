@@ -27,7 +27,9 @@ await Promise.all([
     },
     outdir: 'dist',
     bundle: true,
+    // Most of the code, and most dependencies, are loaded only when a call first needs them.
     splitting: true,
+    chunkNames: 'chunks/[name]-[hash]',
     format: 'esm',
     platform: 'node',
     target: 'node20.19',

@@ -1,9 +1,9 @@
 import type { Operation } from '../core/operation.ts';
+import { sessionTag } from '../core/page-id.ts';
 import type { CdpPage } from '../drivers/cdp/page.ts';
 import { runSnippet, type SnippetResult } from '../drivers/cdp/snippets/run.ts';
 import { Runner } from '../drivers/cdp/snippets/runner.ts';
 import { onePer } from './lifetime.ts';
-import { sessionTag } from './page-id.ts';
 import { Serializer } from './serializer.ts';
 import type { Session } from './session.ts';
 

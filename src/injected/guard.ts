@@ -1,10 +1,9 @@
 // The last check. Between aiming and arrival the page may change, so the first event of the input is inspected
 // before any of the page's own listeners, and the whole gesture is withheld if it would reach something else.
 import { reaches } from './aim.ts';
+import { tellDriver } from './driver-binding.ts';
 import { currentRef, describe } from './targets.ts';
 import { contains, elementAt, focusedElement } from './tree.ts';
-
-declare const reportChanged: ((payload: string) => void) | undefined;
 
 export type Delivery = { state: 'delivered' | 'unseen' | 'slipped' } | { state: 'withheld'; instead: string };
 
@@ -23,7 +22,9 @@ interface Watch {
   expires: number;
   delivery: Delivery;
   hovered: boolean;
+  ended?: boolean;
   pressedAt?: DOMRect;
+  onEnd?(): void;
 }
 
 let watch: Watch | undefined;
@@ -51,8 +52,9 @@ function inspect(event: Event): void {
     watch.delivery = judge(watch, event);
     watch.expires = performance.now() + GESTURE_MS;
     // A popup that the input closes can be gone before the browser has acknowledged that input.
-    if (opener && watch.delivery.state === 'delivered' && typeof reportChanged === 'function') reportChanged('input');
+    if (opener && watch.delivery.state === 'delivered') tellDriver('input');
   }
+  if (event.type === 'pointerup' || event.type === 'beforeinput') endGesture();
   if (event.type === 'pointerdown') watch.pressedAt = watch.element.getBoundingClientRect();
   if (event.type === 'click' && slipped(watch, event)) watch.delivery = { state: 'slipped' };
   if (watch.delivery.state !== 'withheld') return;
@@ -85,7 +87,23 @@ export function sawPointer(): boolean {
   return watch?.hovered ?? false;
 }
 
+/** Resolves within the task that ends one press, or one insertion of text. */
+export function gestureEnded(): Promise<void> {
+  return new Promise((resolve) => {
+    if (watch && !watch.ended) watch.onEnd = resolve;
+    else resolve();
+  });
+}
+
+/** The driver calls this too, since a page may never see the event that ends a gesture. */
+export function endGesture(): void {
+  if (!watch) return;
+  watch.ended = true;
+  watch.onEnd?.();
+}
+
 export function standDown(): Delivery | undefined {
+  endGesture();
   const delivery = watch?.delivery;
   watch = undefined;
   return delivery;

@@ -1,9 +1,7 @@
 // Which elements have changed since the page was last drawn.
+import { tellDriver } from './driver-binding.ts';
 import { rememberPassword } from './passwords.ts';
 import { closest, contains, parentOf } from './tree.ts';
-
-/** Put here by the driver, which then need not ask the frames that have nothing to tell. */
-declare const reportChanged: ((payload: string) => void) | undefined;
 
 const MAX_TRACKED = 2000;
 const MAX_STIRRED_ROOTS = 200;
@@ -45,7 +43,8 @@ export function markStale(element: Element): void {
 
 function announce(): void {
   disturbances++;
-  if (!reported && window !== top && typeof reportChanged === 'function') reportChanged('');
+  // The driver then need not ask the frames that have nothing to tell.
+  if (!reported && window !== top) tellDriver('change');
   reported = true;
 }
 

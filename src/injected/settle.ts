@@ -2,7 +2,7 @@
 import { type Activity, ANSWER_EVENT, ASK_EVENT, type Question } from './activity-protocol.ts';
 import type { Changes } from './compare.ts';
 import { expectNothing, unmetExpectation } from './fields.ts';
-import { type Delivery, standDown } from './guard.ts';
+import { type Delivery, gestureEnded, standDown } from './guard.ts';
 import { reveals } from './motion.ts';
 import { animations, forgetCalmRoots, listenIn, markStale, peekDirt } from './mutations.ts';
 import { isDrawn, refreshAround, shownFrames, takeChanges } from './outline.ts';
@@ -14,8 +14,8 @@ const SHORT_WAIT_MS = 150;
 const LONG_WAIT_MS = 1100;
 const REVEAL_WAIT_MS = 500;
 
-/** How much of what is still going on to wait for before looking. */
-export type Patience = 'none' | 'short' | 'long';
+/** How much of what is still going on to wait for before looking. `gesture`: only for input that is on its way. */
+export type Patience = 'none' | 'gesture' | 'short' | 'long';
 
 export interface Look extends Activity {
   delivery: Delivery | undefined;
@@ -31,6 +31,7 @@ export interface Drawn extends Changes {
   frames: string[];
 }
 
+let actions = 0;
 let target: Element | undefined;
 let savesFile = false;
 const revealing = new Set<Animation>();
@@ -58,6 +59,7 @@ export function noteNavigation(event: Event): void {
 export function beginAction(element: Element | undefined): void {
   standDown();
   expectNothing();
+  actions++;
   target = element;
   savesFile = false;
   noteActedOn(element);
@@ -89,6 +91,7 @@ function unfinished(): Activity {
 }
 
 async function waitFor(patience: Patience): Promise<void> {
+  if (patience === 'gesture') return gestureEnded();
   const began = performance.now();
   while (patience !== 'none') {
     const { short, long } = unfinished();
@@ -107,9 +110,11 @@ export function draw(): Drawn {
 }
 
 export async function look(patience: Patience, report: boolean): Promise<Look> {
+  const action = actions;
   await waitFor(patience);
   await tasksDrained();
-  const delivery = standDown();
+  // A look that a dialog or a deadline has overtaken must leave the next action's guard standing.
+  const delivery = action === actions ? standDown() : undefined;
   const ready = report && isDrawn() && peekDirt().added.size === 0;
   return { ...unfinished(), delivery, savesFile, unmet: unmetExpectation(), drawn: ready ? draw() : undefined };
 }

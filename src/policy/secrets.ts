@@ -1,6 +1,7 @@
 import type { Caller } from '../core/caller.ts';
 import type { SecretSource } from '../core/config.ts';
 import { BrowserError } from '../core/errors.ts';
+import { PAGE_ID } from '../core/page-id.ts';
 import { clip } from '../core/text.ts';
 import { disguisesOf } from './disguises.ts';
 import { originMatcher } from './origins.ts';
@@ -10,7 +11,6 @@ const PIECE = /.{1,128}(?:.{1,32}$)?/gsu;
 const MIN_STUB_CHARS = 4;
 const MARK = /(\[secret:[^\]\n]{1,100}\])/;
 /** Values of our own making, which a short secret could match by chance. */
-const PAGE_ID = /^dshpg-[\da-f]{6}-[\da-f]{8}$/;
 const OWN_KEYS = new Set(['outcome', 'snapshotPath']);
 
 interface Secret extends SecretSource {

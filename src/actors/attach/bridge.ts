@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import type { Actor } from 'xstate';
 import type { z } from 'zod';
 import { BrowserError, toBrowserError } from '../../core/errors.ts';
+import { sessionTag } from '../../core/page-id.ts';
 import { inert } from '../../core/text.ts';
 import {
   type Answers,
@@ -18,7 +19,6 @@ import {
 import { bridgeMachine, type PollId } from '../../machines/bridge.ts';
 import type { CallId } from '../../machines/protocol.ts';
 import { onePer } from '../lifetime.ts';
-import { sessionTag } from '../page-id.ts';
 import type { Runtime } from '../runtime.ts';
 import { Serializer } from '../serializer.ts';
 

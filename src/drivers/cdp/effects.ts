@@ -29,7 +29,7 @@ export class Effects {
   window: Window = 'closed';
   /** The requests of the step under way. */
   own: Exchange[] = [];
-  /** Counts the answers to those. A look that began before one has not seen what the page made of it. */
+  /** Counts the answers to those. */
   answers = 0;
   /** The step has sent a WebSocket message, and none has come back. */
   awaitsSocket = false;

@@ -53,9 +53,14 @@ function flagsFor(config: Config, profile: string): string[] {
     '--disable-search-engine-choice-screen',
     '--hide-crash-restore-bubble',
     '--password-store=basic',
+    '--use-mock-keychain',
+    // On Windows the browser would otherwise start itself again, without our pipe.
+    '--edge-skip-compat-layer-relaunch',
+    '--do-not-de-elevate',
     '--enable-features=CDPScreenshotNewSurface',
     `--disable-features=${DISABLED_FEATURES.join()}`,
-    ...(config.headless ? ['--headless', '--hide-scrollbars', '--mute-audio'] : []),
+    // A headless browser still paints its window's tabs and toolbar. A page's own size is emulated.
+    ...(config.headless ? ['--headless', '--window-size=1,1', '--hide-scrollbars', '--mute-audio'] : []),
     // Chromium refuses to start as root with its sandbox on.
     ...(process.getuid?.() === 0 ? ['--no-sandbox'] : []),
     ...config.launchArgs,

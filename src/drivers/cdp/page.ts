@@ -76,8 +76,8 @@ export class CdpPage implements PageDriver {
   lastPoint: { x: number; y: number; at: number } | undefined;
   /** The element that the agent last sent input to. */
   lastInput: { label: string | undefined; at: number } | undefined;
-  /** How many inputs a popup has said that it received. */
-  inputsSeen = 0;
+  /** The page is known to have taken that input. */
+  inputTaken = false;
   /** The latest caller, whose workspace takes the downloads. */
   place: Pick<Caller, 'workspace' | 'readOnly'>;
   viewport: Habitat['viewport'];
@@ -126,7 +126,7 @@ export class CdpPage implements PageDriver {
     );
     session.on('Page.javascriptDialogClosed', () => this.#setDialog(undefined));
     session.on('Runtime.bindingCalled', ({ payload }) => {
-      if (payload === 'input') this.inputsSeen++;
+      if (payload === 'input') this.inputTaken = true;
     });
     session.on('Inspector.targetCrashed', () => this.#crash());
     session.onEnd(() => {
@@ -173,7 +173,7 @@ export class CdpPage implements PageDriver {
   /** The browser announces no change of title, but every reply of the agent carries it. */
   async refreshTitle(): Promise<void> {
     const { world } = this.frames.main;
-    if (world?.unanswered === 0 && !this.dialog) await within(TITLE_WAIT_MS, world.call('sawPointer').catch(ignore));
+    if (world?.unanswered === 0 && !this.dialog) await world.responds(TITLE_WAIT_MS);
   }
 
   /** Adds a note to the next result. */

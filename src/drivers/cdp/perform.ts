@@ -39,17 +39,16 @@ function judge({ delivery, unmet }: Settled, visit: Visit): void {
 /** Resolves to whether a request of the step is still unanswered. */
 async function performStep(visit: Visit, step: Step | CustomStep): Promise<boolean> {
   const { page, operation } = visit;
-  const { documents } = page.loader;
-  const { inputsSeen } = page;
+  const settling = new Settling(visit, step.action === 'fill' || step.action === 'type');
   visit.places = [];
   visit.sent = undefined;
-  visit.acknowledged = false;
+  visit.lookAhead = () => settling.lookAhead();
   let known = true;
   try {
     await (step.action === 'custom' ? step.run(visit) : runStep(visit, step));
     if (!visit.sent) return false;
-    visit.acknowledged = true;
-    const settled = await new Settling(visit, documents, step.action === 'fill' || step.action === 'type').run();
+    page.inputTaken = true;
+    const settled = await settling.run();
     judge(page.dialog ? { ...settled, delivery: undefined, unmet: undefined } : settled, visit);
     return settled.pending;
   } catch (error) {
@@ -58,9 +57,7 @@ async function performStep(visit: Visit, step: Step | CustomStep): Promise<boole
     const answered =
       error instanceof BrowserError &&
       (error.code === 'DIALOG_OPEN' ||
-        (error.code === 'PAGE_CLOSED' &&
-          (visit.acknowledged || page.inputsSeen > inputsSeen) &&
-          page.setting.isPopup === true));
+        (error.code === 'PAGE_CLOSED' && page.inputTaken && page.setting.isPopup === true));
     known = !visit.sent || answered || !operation.signal.aborted;
     if (!visit.sent || !answered) throw error;
     operation.endInput();

@@ -89,8 +89,7 @@ export class Reader {
   /** Whether a frame's process answers at all. */
   async responds(world: World): Promise<boolean> {
     if (world.session === this.#frames.main.world?.session) return true;
-    const patience = world.unanswered > 0 ? FRAME_PATIENCE_MS / 10 : FRAME_PATIENCE_MS;
-    return (await within(patience, world.call('sawPointer').catch(ignore))) !== undefined;
+    return world.responds(world.unanswered > 0 ? FRAME_PATIENCE_MS / 10 : FRAME_PATIENCE_MS);
   }
 
   #noteShown(parent: Frame, shown: string[]): void {

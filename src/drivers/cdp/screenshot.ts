@@ -3,7 +3,7 @@ import { BrowserError } from '../../core/errors.ts';
 import type { Target } from '../../core/steps.ts';
 import type { Box } from '../../injected/reading.ts';
 import type { Capture } from '../contract.ts';
-import { mapToPage } from './steps/drag.ts';
+import { mapToPage } from './coordinates.ts';
 import type { Visit } from './visit.ts';
 
 /** The largest surface that Chromium can paint. */

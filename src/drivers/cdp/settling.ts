@@ -18,6 +18,8 @@ const START_WAIT_MS = 500;
 const SOCKET_WAIT_MS = 300;
 const DOWNLOAD_WAIT_MS = 10_000;
 const MAX_LOOKS = 30;
+/** After the browser has delivered a gesture, how long a page gets to notice that itself. */
+const GESTURE_WAIT_MS = 20;
 
 export interface Settled {
   pending: boolean;
@@ -25,34 +27,56 @@ export interface Settled {
   unmet: string | undefined;
 }
 
+/** A look under way, and the page's progress when it began. */
+interface Looking {
+  looks: Promise<Look[]>;
+  progress: number;
+}
+
 export class Settling {
   readonly #visit: Visit;
   readonly #typed: boolean;
   readonly #result: Settled = { pending: false, delivery: undefined, unmet: undefined };
-  readonly #began = performance.now();
   readonly #bodies = new Set<string>();
+  #began = 0;
   #documents: number;
+  #ahead: Looking | undefined;
   #newDocument = false;
   #savesFile = false;
   #waitedLong = false;
   #shortWaits = 0;
 
-  /** `documents` is the loader's count from before the input. After typing, a debounce is always waited for. */
-  constructor(visit: Visit, documents: number, typed: boolean) {
+  /** Made before the step. After typing, a debounce is always waited for. */
+  constructor(visit: Visit, typed: boolean) {
     this.#visit = visit;
-    this.#documents = documents;
+    this.#documents = visit.page.loader.documents;
     this.#typed = typed;
   }
 
+  /** Sends the first look along with the input. It then needs no trip of its own, and does not queue behind a repaint. */
+  lookAhead(): void {
+    const [place, outer] = this.#visit.places;
+    if (!place || outer) return;
+    this.#ahead = this.#look(place, 'gesture');
+    this.#ahead.looks.catch(ignore);
+  }
+
   async run(): Promise<Settled> {
-    const { page } = this.#visit;
+    const visit = this.#visit;
+    const { page } = visit;
+    this.#began = performance.now();
     let patience: Patience | undefined = 'none';
     for (let looks = 0; patience && looks < MAX_LOOKS && !page.dialog; looks++) {
-      if (!(await this.#followNavigation()) || page.dialog) break;
-      if (patience !== 'none') page.effects.window = 'timers';
-      const { answers } = page.effects;
-      const seen = await this.#look(patience);
-      if (!seen || this.#navigating || page.effects.answers !== answers) {
+      let looking: Looking | undefined = looks === 0 ? this.#lookSentAhead() : undefined;
+      if (!looking) {
+        if (!(await this.#followNavigation()) || page.dialog) break;
+        if (patience !== 'none') page.effects.window = 'timers';
+        looking = this.#look(await visit.main(), patience);
+      }
+      const stop = (): unknown => page.dialog || page.loader.pending;
+      const seen = (await page.pulse.race(looking.looks, stop, Number.POSITIVE_INFINITY, visit.operation.signal))
+        ?.value;
+      if (!seen?.length || this.#navigating || this.#progress !== looking.progress) {
         patience = 'none';
         continue;
       }
@@ -61,6 +85,12 @@ export class Settling {
     }
     if (!page.dialog) await this.#awaitOffspring();
     return this.#result;
+  }
+
+  /** A look that began before an answer, or before a move within the document, has not seen what the page made of it. */
+  get #progress(): number {
+    const { effects, loader } = this.#visit.page;
+    return effects.answers + loader.moves;
   }
 
   get #navigating(): boolean {
@@ -98,21 +128,25 @@ export class Settling {
     return true;
   }
 
-  /** Undefined when a navigation or a dialog got in the way. */
-  async #look(patience: Patience): Promise<Look[] | undefined> {
-    const { page, operation } = this.#visit;
-    const main = await this.#visit.main();
-    const readied = this.#visit.places.filter(({ frame, world }) => frame.world === world && frame !== main.frame);
-    const looking = (async () => {
+  #lookSentAhead(): Looking | undefined {
+    const [place] = this.#visit.places;
+    const nudge = this.#ahead && setTimeout(() => place?.world.call('endGesture').catch(ignore), GESTURE_WAIT_MS);
+    const done = (): void => clearTimeout(nudge);
+    this.#ahead?.looks.then(done, done);
+    return this.#ahead;
+  }
+
+  #look(main: Place, patience: Patience): Looking {
+    const { page, places } = this.#visit;
+    const readied = places.filter(({ frame, world }) => frame.world === world && frame !== main.frame);
+    const inTurn = async (): Promise<Look[]> => {
       const looks: Look[] = [];
-      // In turn, innermost first: what a frame tells its parent is then seen too.
+      // Innermost first: what a frame tells its parent is then seen too.
       for (const place of [...readied, main]) looks.push(...(await this.#lookAt(place, patience)));
       if (!this.#newDocument) await page.reader.recordFrames();
       return looks;
-    })();
-    const stop = (): unknown => page.dialog || page.loader.pending;
-    const looks = (await page.pulse.race(looking, stop, Number.POSITIVE_INFINITY, operation.signal))?.value;
-    return looks?.length ? looks : undefined;
+    };
+    return { progress: this.#progress, looks: inTurn() };
   }
 
   async #lookAt({ frame, world }: Place, patience: Patience): Promise<Look[]> {

@@ -27,8 +27,8 @@ export class Visit {
   places: Place[] = [];
   /** What the step under way has sent input to, once it has. */
   sent: { label: string | undefined } | undefined;
-  /** The page is known to have taken that input. */
-  acknowledged = false;
+  /** A step calls this as it sends its last input, if that is one guarded press or one insertion of text. */
+  lookAhead: () => void = ignore;
 
   constructor(page: CdpPage, operation: Operation) {
     this.page = page;
@@ -159,6 +159,7 @@ export class Visit {
     this.operation.beginInput(key);
     this.sent = { label };
     this.page.lastInput = { label, at: Date.now() };
+    this.page.inputTaken = false;
     this.page.chooser = undefined;
     this.page.effects.begin(key);
   }

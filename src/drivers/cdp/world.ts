@@ -1,5 +1,5 @@
 import type { Protocol } from 'devtools-protocol';
-import { ignore } from '../../core/async.ts';
+import { ignore, within } from '../../core/async.ts';
 import { BrowserError } from '../../core/errors.ts';
 import type { AgentMethods, Call, Lessons, Reply } from '../../injected/agent.ts';
 import type { PageSetting } from '../contract.ts';
@@ -50,6 +50,12 @@ export class World {
   async call<Name extends Method>(method: Name, ...args: Parameters<AgentMethods[Name]>): Promise<Returned<Name>> {
     const { value } = await this.#invoke('c => agent.call(c)', [{ value: this.#callOf(method, args) }]);
     return this.#unwrap<Returned<Name>>(value);
+  }
+
+  /** Whether the document's thread answers within `ms`. One that has gone is not stuck. The answer brings the title. */
+  async responds(ms: number): Promise<boolean> {
+    const answered = (): true => true;
+    return (await within(ms, this.call('ping').then(answered, answered))) ?? false;
   }
 
   /** The remote object id of the node that a method returns. It lasts until `releaseHandles`. */

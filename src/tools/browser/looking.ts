@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { screenshotPrefix } from '../../actors/page-id.ts';
 import { LIMITS } from '../../core/limits.ts';
+import { screenshotPrefix } from '../../core/page-id.ts';
 import { offsetOfLine } from '../../core/snapshot-lines.ts';
 import { parseTarget } from '../../core/targets.ts';
 import { defineTool } from '../tool.ts';

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { snippetsOf } from '../../actors/snippets.ts';
 import { ignore } from '../../core/async.ts';
 import { BrowserError } from '../../core/errors.ts';
 import { LIMITS } from '../../core/limits.ts';
@@ -20,12 +21,9 @@ interface SnippetHost {
 
 const hostsSnippets = (driver: PageDriver): driver is PageDriver & SnippetHost => 'runCode' in driver;
 
-let snippets: Promise<typeof import('../../actors/snippets.ts')> | undefined;
-
 async function execute(call: ToolCall, driver: PageDriver, body: string, operation: Operation): Promise<SnippetResult> {
   if (hostsSnippets(driver)) return { json: await driver.runCode(body, operation), logs: [] };
-  snippets ??= import('../../actors/snippets.ts');
-  return (await snippets).snippetsOf(call.session).run(requireCdp(driver, 'browser_run_code'), body, operation);
+  return snippetsOf(call.session).run(requireCdp(driver, 'browser_run_code'), body, operation);
 }
 
 /** A snippet chooses its own keys, and may return a secret as a number. */

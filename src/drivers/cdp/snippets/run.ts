@@ -73,13 +73,7 @@ async function ask(visit: Visit, runner: Runner, view: PageView, message: ToRunn
 /** Asks the page for nothing, and so learns its title and that its script is not stuck. */
 async function responds({ frames, dialog, loader }: CdpPage): Promise<boolean> {
   const { world } = frames.main;
-  if (!world || dialog || loader.pending) return true;
-  return (
-    (await within(
-      PULSE_MS,
-      world.call('sawPointer').catch(() => true),
-    )) !== undefined
-  );
+  return !world || dialog !== undefined || loader.pending !== undefined || world.responds(PULSE_MS);
 }
 
 /** Ends a snippet that has not ended by itself, and any script of its own that keeps the page busy. */

@@ -2,22 +2,13 @@ import type { Protocol } from 'devtools-protocol';
 import { ignore } from '../../../core/async.ts';
 import type { StepOf } from '../../../core/steps.ts';
 import type { Point } from '../../../injected/aim.ts';
-import type { Place, Visit } from '../visit.ts';
-import { approved, mouse, pagePoint, withPointer } from './pointer.ts';
+import { mapToPage, pagePoint } from '../coordinates.ts';
+import type { Visit } from '../visit.ts';
+import { approved, mouse, withPointer } from './pointer.ts';
 
 const MOVES = 8;
 /** Past the distance at which browsers and libraries take a press for the start of a drag. */
 const NUDGE_PX = 12;
-
-export async function mapToPage(visit: Visit, { frame }: Place, inFrame: Point): Promise<Point> {
-  let point = inFrame;
-  let child = frame;
-  for (const parent of visit.page.frames.lineage(frame).slice(1)) {
-    if (parent.world) point = await visit.answer(parent.world.call('mapFromFrame', child.id, point));
-    child = parent;
-  }
-  return point;
-}
 
 /** Serves pages that follow the pointer themselves, and HTML drag and drop, which the browser hands over to us. */
 export async function drag(visit: Visit, { target, to }: StepOf<'drag'>): Promise<void> {

@@ -1,10 +1,11 @@
 import type { Chord, StepOf, Target } from '../../../core/steps.ts';
 import type { Aimed } from '../../../injected/actions.ts';
 import type { FillPlan } from '../../../injected/fields.ts';
+import { pagePoint } from '../coordinates.ts';
 import { chordEvents, SELECT_ALL } from '../key-events.ts';
 import { linkFrames } from '../probe.ts';
 import type { Place, Visit } from '../visit.ts';
-import { approved, pagePoint } from './pointer.ts';
+import { approved } from './pointer.ts';
 
 const plainKey = (key: string): Chord => ({ key, modifiers: [] });
 
@@ -58,8 +59,11 @@ async function enterText(visit: Visit, place: Place, plan: Exclude<FillPlan, { m
     if (method === 'code' && text !== '' && (await visit.answer(place.world.call('offerPaste', text)))) return;
   }
   if (text === '' || (method === 'keys' && !isEmpty)) await strike(visit, plainKey('Backspace'));
-  if (method === 'keys') await typeText(visit, place, text);
-  else if (text !== '') await insert(visit, text);
+  if (method === 'keys') return typeText(visit, place, text);
+  if (text === '') return;
+  const inserted = insert(visit, text);
+  if (method === 'insert') visit.lookAhead();
+  await inserted;
 }
 
 export async function fill(visit: Visit, { target, value }: StepOf<'fill'>): Promise<void> {

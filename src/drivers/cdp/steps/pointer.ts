@@ -1,37 +1,20 @@
 import type { Protocol } from 'devtools-protocol';
+import { ignore } from '../../../core/async.ts';
 import { BrowserError } from '../../../core/errors.ts';
 import type { StepOf } from '../../../core/steps.ts';
 import type { Readied } from '../../../injected/actions.ts';
 import type { Point } from '../../../injected/aim.ts';
+import { pagePoint } from '../coordinates.ts';
 import { modifierBits } from '../key-events.ts';
-import { linkFrames } from '../probe.ts';
 import type { Place, Visit } from '../visit.ts';
-import { DocumentGone } from '../world.ts';
 
 export const BUTTON_BITS = { left: 1, right: 2, middle: 4 };
 const ROUTING_TRIES = 20;
 
-type Press = Pick<StepOf<'click'>, 'button' | 'double' | 'modifiers'>;
+type Press = Pick<StepOf<'click'>, 'button' | 'double' | 'modifiers'> & { guarded: boolean };
 
 export function mouse(visit: Visit, event: Protocol.Input.DispatchMouseEventRequest): Promise<void> {
   return visit.page.session.send('Input.dispatchMouseEvent', event);
-}
-
-/** Carries a point in a frame up to the page's viewport, checking at each level that nothing lies over it. */
-export async function pagePoint(visit: Visit, start: Place, inFrame: Point, guarded: boolean): Promise<Point> {
-  const { frames } = visit.page;
-  let point = inFrame;
-  let child = start.frame;
-  for (const frame of frames.lineage(child).slice(1)) {
-    const { world } = frame;
-    if (!world) throw new DocumentGone();
-    await visit.answer(linkFrames(frames, frame, world));
-    visit.places.push({ frame, world });
-    point = await visit.answer(world.call('throughFrame', child.id, point, guarded, visit.aimBudgetMs));
-    child = frame;
-  }
-  visit.page.lastPoint = { ...point, at: Date.now() };
-  return point;
 }
 
 /** The browser routes a pointer between processes by what it last painted, which lags behind a scroll. */
@@ -83,12 +66,10 @@ async function sendPress(visit: Visit, place: Place, readied: Readied, inFrame: 
     { type: 'mouseReleased', ...at, button, buttons: 0, clickCount } as const,
   ]);
   const events = [{ type: 'mouseMoved', ...at } as const, ...presses].map((event) => mouse(visit, event));
-  events[1]?.then(
-    () => {
-      visit.acknowledged = true;
-    },
-    () => {},
-  );
+  if (!double && press.guarded) visit.lookAhead();
+  events[1]?.then(() => {
+    visit.page.inputTaken = true;
+  }, ignore);
   await visit.answer(Promise.all(events));
 }
 
@@ -100,7 +81,7 @@ export async function click(visit: Visit, step: StepOf<'click'>): Promise<void> 
   const aimed = await ('x' in target
     ? visit.answer(world.call('readyPoint', target))
     : approved(visit, place, 'click', () => world.call('readyClick', target, visit.aimBudgetMs)));
-  await pressAt(visit, place, aimed, aimed.point, step);
+  await pressAt(visit, place, aimed, aimed.point, { ...step, guarded: !('x' in target) });
 }
 
 export async function check(visit: Visit, { target, checked }: StepOf<'check'>): Promise<void> {
@@ -108,7 +89,7 @@ export async function check(visit: Visit, { target, checked }: StepOf<'check'>):
   const aimed = await approved(visit, place, checked ? 'check' : 'uncheck', () =>
     place.world.call('readyCheck', target, checked, visit.aimBudgetMs),
   );
-  if (aimed.point) await pressAt(visit, place, aimed, aimed.point, {});
+  if (aimed.point) await pressAt(visit, place, aimed, aimed.point, { guarded: true });
 }
 
 export async function hover(visit: Visit, { target }: StepOf<'hover'>): Promise<void> {

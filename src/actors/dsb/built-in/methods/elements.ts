@@ -1,7 +1,7 @@
 // Reads of one element.
 import { BrowserError, hasCode } from '../../../../core/errors.ts';
 import { LIMITS } from '../../../../core/limits.ts';
-import { mapToPage } from '../../../../drivers/cdp/steps/drag.ts';
+import { mapToPage } from '../../../../drivers/cdp/coordinates.ts';
 import { bounded, count, filled, flag, method } from '../method.ts';
 import {
   byEither,

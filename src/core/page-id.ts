@@ -1,5 +1,7 @@
 import { createHash, randomBytes } from 'node:crypto';
 
+export const PAGE_ID = /^dshpg-[\da-f]{6}-[\da-f]{8}$/;
+
 export function sessionTag(sessionId: string): string {
   return createHash('sha256').update(sessionId).digest('hex').slice(0, 6);
 }
