@@ -231,7 +231,9 @@ export class Session {
 
   /** The browser's idle time counts from the end of a call. */
   #ask<T>(request: Request<T>): Promise<T> {
-    const used = (): void => this.#browser?.actor.send({ type: 'used' });
+    const used = (): void => {
+      if (this.#browser?.connection) this.#browser.actor.send({ type: 'used' });
+    };
     if (this.#browser?.actor.getSnapshot().matches({ running: 'unused' })) used();
     // After the reply has gone out, since nothing waits for it.
     return this.runtime.calls.ask(request).finally(() => void setImmediate(used));

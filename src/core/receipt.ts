@@ -28,6 +28,8 @@ export type Receipt = {
   requests?: RequestSummary[];
   dialog?: { type: string; message: string };
   opened?: string[];
+  /** Where each of those pages is. Empty for one that has not arrived yet. */
+  openedUrls?: string[];
   downloads?: { path: string }[];
   consoleErrors?: number;
   notes?: string[];

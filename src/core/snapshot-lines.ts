@@ -1,4 +1,9 @@
-export type ChangedLine = [depth: number, text: string];
+/** A line with `explains` has not changed. It tells whose control the changed line with that text is. */
+export type ChangedLine = [depth: number, text: string, explains?: string];
+
+export const REF = / \[ref=(\w+)\]/;
+
+export const withoutRef = (text: string): string => text.replace(REF, '');
 
 // One space a level: it joins the dash in one token, where two spaces would cost a token of their own on each line.
 const INDENTS = Array.from({ length: 16 }, (_, depth) => `${' '.repeat(depth)}- `);

@@ -87,7 +87,9 @@ export interface Capture {
 export type ConsoleLevel = 'error' | 'warning' | 'info' | 'debug';
 
 /** What happened since the last result without a call asking for it. */
-export type News = Pick<Receipt, 'opened' | 'downloads' | 'consoleErrors' | 'notes'> & { requests?: RequestSummary[] };
+export type News = Pick<Receipt, 'opened' | 'openedUrls' | 'downloads' | 'consoleErrors' | 'notes'> & {
+  requests?: RequestSummary[];
+};
 
 /** Operations come one at a time. Each races `operation.signal`, and announces its input with `beginInput`. */
 export interface PageDriver {

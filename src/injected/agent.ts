@@ -7,7 +7,7 @@ import { contentMethods } from './content.ts';
 import { dsbMethods } from './dsb.ts';
 import { applyFill, offerPaste } from './fields.ts';
 import { mapFromFrame } from './frame-point.ts';
-import { endGesture, sawPointer, standDown } from './guard.ts';
+import { sawPointer, standDown } from './guard.ts';
 import { learnListeners } from './hints.ts';
 import { markStale, takeAddedRoot } from './mutations.ts';
 import { frameIdOf, frameOwner, learnFrame } from './outline.ts';
@@ -39,7 +39,6 @@ const methods = {
   nextFrame,
   offerPaste,
   ping: (): void => {},
-  endGesture,
   resolve,
   sawPointer,
   standDown,

@@ -1,4 +1,5 @@
 // Finds a point at which a pointer reaches an element, scrolling if it must.
+import { boxOnPicture, pictureOf } from './image-maps.ts';
 import { comeToRest } from './motion.ts';
 import { labelsOf } from './names.ts';
 import { entryOf } from './refs.ts';
@@ -51,6 +52,8 @@ export function reaches(hit: Element | undefined, element: Element): boolean {
 }
 
 function boxesOf(element: Element): DOMRect[] {
+  const picture = pictureOf(element);
+  if (picture) return [boxOnPicture(element, picture)];
   const own = [...element.getClientRects()].filter(({ width, height }) => width > 0 && height > 0);
   if (own.length > 0) return own.slice(0, 5);
   return [...childrenOf(element)].flatMap((child) => (child instanceof Element ? boxesOf(child) : [])).slice(0, 5);
@@ -153,8 +156,10 @@ export function aim(element: Element, needs: Needs, budgetMs: number): Promise<P
   return patiently(element, budgetMs, () => {
     if (needs.enabled && isDisabled(element))
       return new Refusal('NOT_ACTIONABLE', `${describe(element)} is disabled.`, 'disabled');
-    const surfaces = [element, ...(isStyledInput(element) ? labelsOf(element) : [])].filter(isRendered);
-    const surface = surfaces.at(-1);
+    const surfaces = [element, ...(isStyledInput(element) ? labelsOf(element) : [])].filter((part) =>
+      isRendered(pictureOf(part) ?? part),
+    );
+    const surface = pictureOf(element) ?? surfaces.at(-1);
     if (!surface)
       return new Refusal(
         'NOT_ACTIONABLE',

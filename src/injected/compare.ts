@@ -1,5 +1,5 @@
 // The difference between two drawings of the same parts of a page, in linear time.
-import type { ChangedLine } from '../core/snapshot-lines.ts';
+import { type ChangedLine, REF, withoutRef } from '../core/snapshot-lines.ts';
 import { type Block, type Item, type Line, topLines, visit } from './lines.ts';
 
 export interface Changes {
@@ -15,6 +15,8 @@ export interface Entry {
   line?: Line;
   depth: number;
 }
+
+const CONTEXT_LINES = 3;
 
 const isBare = ({ words, element }: Line): boolean => words === '' && !element;
 
@@ -55,15 +57,43 @@ function unique(entries: Entry[], all: Entry[]): Entry[] {
   return entries.filter(({ key }) => counts.get(key) === 2);
 }
 
+/** A list that is drawn afresh gives new refs to look-alike controls. Only the unchanged text beside them tells them apart. */
+function contextOf(after: Entry[], changed: Set<Entry>, removed: string[]): Map<Entry, string> {
+  const lost = new Set(removed);
+  const lostLooks = new Set(removed.filter((text) => REF.test(text)).map(withoutRef));
+  const context = new Map<Entry, string>();
+  let lead: Entry[] = [];
+  let nameless: Line | undefined;
+  for (const entry of after) {
+    const { line } = entry;
+    if (line && !line.element) {
+      if (nameless && line.role === 'text') context.set(entry, nameless.text);
+      lead = [...(/^(row|listitem)$/.test(line.role) ? [] : lead), entry].slice(-CONTEXT_LINES);
+      nameless = undefined;
+      continue;
+    }
+    const renewed = line && changed.has(entry) && !lost.has(line.text) && lostLooks.has(withoutRef(line.text));
+    if (renewed) for (const before of lead) context.set(before, line.text);
+    nameless = renewed && line.words === '' ? line : undefined;
+    if (renewed || !line) lead = [];
+  }
+  return context;
+}
+
 /** The chosen lines, each indented only under those of its ancestors that are chosen too. */
-function nested(entries: Entry[], chosen: (entry: Entry) => boolean): ChangedLine[] {
+function nested(entries: Entry[], changed: Set<Entry>, context: Map<Entry, string>): ChangedLine[] {
+  const chosen = entries.filter((entry) => changed.has(entry) || context.has(entry));
   const lines: ChangedLine[] = [];
   let ancestors: number[] = [];
+  let next = 0;
   for (const entry of entries) {
     if (!entry.line) continue;
     ancestors = ancestors.filter((depth) => depth < entry.depth);
-    if (!chosen(entry)) continue;
-    lines.push([ancestors.length, entry.line.text]);
+    if (entry !== chosen[next]) continue;
+    const holdsNext = (chosen[++next]?.depth ?? 0) > entry.depth;
+    if (isBare(entry.line) && entry.line.children && !holdsNext) continue;
+    const explains = changed.has(entry) ? undefined : context.get(entry);
+    lines.push(explains ? [ancestors.length, entry.line.text, explains] : [ancestors.length, entry.line.text]);
     ancestors.push(entry.depth);
   }
   return lines;
@@ -83,11 +113,10 @@ export function compare(before: Entry[], after: Entry[]): Changes {
   const [first, last] = [moved[0], moved.at(-1)];
   const span = new Set(first && last ? now.slice(now.indexOf(first), now.indexOf(last) + 1) : []);
   const [stayedSet, keptSet] = [new Set(stayed), new Set(kept)];
-  return {
-    added: nested(now, (entry) => span.has(entry) || !keptSet.has(entry)),
-    removed: old.flatMap((entry) =>
-      entry.line && !stayedSet.has(entry) && !(isBare(entry.line) && entry.line.children) ? [entry.line.text] : [],
-    ),
-    reordered: moved.length > 0,
-  };
+  const changed = new Set(now.filter((entry) => entry.line && (span.has(entry) || !keptSet.has(entry))));
+  const removed = old.flatMap((entry) =>
+    entry.line && !stayedSet.has(entry) && !(isBare(entry.line) && entry.line.children) ? [entry.line.text] : [],
+  );
+  const context = removed.some((text) => REF.test(text)) ? contextOf(after, changed, removed) : new Map();
+  return { added: nested(context.size > 0 ? after : now, changed, context), removed, reordered: moved.length > 0 };
 }

@@ -10,9 +10,9 @@ import { CELLS, type Field, isEditingHost, isField, roleOf } from './roles.ts';
 import { fieldValue } from './states.ts';
 import { resolve } from './targets.ts';
 import { allElements, childrenOf, closest, contains, parentOf } from './tree.ts';
-import { isConcealed } from './visibility.ts';
+import { isConcealed, UNDRAWN } from './visibility.ts';
 
-const UNDRAWN = /^(head|script|style|template|noscript|datalist|defs|title|desc|symbol|canvas|video|audio)$/;
+const MEDIA = /^(canvas|video|audio)$/;
 const KEPT = /^(h[1-6]|ul|li|blockquote|del|code)$/;
 const RENAMED = new Map(Object.entries({ strong: 'b', b: 'b', em: 'i', i: 'i', s: 'del', kbd: 'code', menu: 'ul' }));
 const TABLES = 'table,[role=table],[role=grid],[role=treegrid]';
@@ -26,6 +26,8 @@ interface Within {
   table?: 'rows' | 'cell';
   pre?: boolean;
 }
+
+const isUnread = (tag: string): boolean => UNDRAWN.has(tag) || MEDIA.test(tag);
 
 function escaped(text: string): string {
   if (!/[^\s -!#-%'-;?-~]/.test(text)) return text;
@@ -48,7 +50,7 @@ function drawnChildren(element: Element, style: CSSStyleDeclaration): Iterable<N
 function isReached(element: Element): boolean {
   return !closest(element, (link) => {
     const parent = parentOf(link);
-    if (UNDRAWN.test(link.localName) || isHidden(link, getComputedStyle(link))) return true;
+    if (isUnread(link.localName) || isHidden(link, getComputedStyle(link))) return true;
     return parent !== undefined && ![...drawnChildren(parent, getComputedStyle(parent))].includes(link);
   });
 }
@@ -98,7 +100,7 @@ class Writer {
 
   element(element: Element, within: Within = {}): string {
     const tag = element.localName;
-    if (UNDRAWN.test(tag) || (this.#leftOut && element.matches(this.#leftOut))) return '';
+    if (isUnread(tag) || (this.#leftOut && element.matches(this.#leftOut))) return '';
     if (++this.#elements > LIMITS.elements || this.#chars > MAX_CHARS)
       throw new Refusal('LIMIT_EXCEEDED', 'The page is too large to read at once. Give a ref or a CSS selector.');
     const style = getComputedStyle(element);

@@ -51,7 +51,7 @@ export function checkWritable(field: Element): void {
   if (field.hasAttribute('readonly') || field.ariaReadOnly === 'true') {
     throw new Refusal(
       'NOT_ACTIONABLE',
-      `${describe(field)} is read-only. If it opens a picker, click it.`,
+      `${describe(field)} is read-only. If a click unlocks it or opens a picker, click it.`,
       'read-only',
     );
   }

@@ -22,9 +22,7 @@ interface Watch {
   expires: number;
   delivery: Delivery;
   hovered: boolean;
-  ended?: boolean;
   pressedAt?: DOMRect;
-  onEnd?(): void;
 }
 
 let watch: Watch | undefined;
@@ -54,7 +52,6 @@ function inspect(event: Event): void {
     // A popup that the input closes can be gone before the browser has acknowledged that input.
     if (opener && watch.delivery.state === 'delivered') tellDriver('input');
   }
-  if (event.type === 'pointerup' || event.type === 'beforeinput') endGesture();
   if (event.type === 'pointerdown') watch.pressedAt = watch.element.getBoundingClientRect();
   if (event.type === 'click' && slipped(watch, event)) watch.delivery = { state: 'slipped' };
   if (watch.delivery.state !== 'withheld') return;
@@ -87,23 +84,7 @@ export function sawPointer(): boolean {
   return watch?.hovered ?? false;
 }
 
-/** Resolves within the task that ends one press, or one insertion of text. */
-export function gestureEnded(): Promise<void> {
-  return new Promise((resolve) => {
-    if (watch && !watch.ended) watch.onEnd = resolve;
-    else resolve();
-  });
-}
-
-/** The driver calls this too, since a page may never see the event that ends a gesture. */
-export function endGesture(): void {
-  if (!watch) return;
-  watch.ended = true;
-  watch.onEnd?.();
-}
-
 export function standDown(): Delivery | undefined {
-  endGesture();
   const delivery = watch?.delivery;
   watch = undefined;
   return delivery;

@@ -75,7 +75,7 @@ function declaredRole(element: Element): string | undefined {
 }
 
 function nativeRole(element: Element, tag: string): string {
-  if (tag === 'a') return element.hasAttribute('href') ? 'link' : '';
+  if (tag === 'a' || tag === 'area') return element.hasAttribute('href') ? 'link' : '';
   if (tag === 'input' && element instanceof HTMLInputElement) return INPUT_ROLES.get(element.type) ?? 'textbox';
   if (tag === 'select') return element.hasAttribute('multiple') ? 'listbox' : 'combobox';
   return TAG_ROLES.get(tag) ?? '';

@@ -2,7 +2,7 @@
 import { type Activity, ANSWER_EVENT, ASK_EVENT, type Question } from './activity-protocol.ts';
 import type { Changes } from './compare.ts';
 import { expectNothing, unmetExpectation } from './fields.ts';
-import { type Delivery, gestureEnded, standDown } from './guard.ts';
+import { type Delivery, standDown } from './guard.ts';
 import { reveals } from './motion.ts';
 import { animations, forgetCalmRoots, listenIn, markStale, peekDirt } from './mutations.ts';
 import { isDrawn, refreshAround, shownFrames, takeChanges } from './outline.ts';
@@ -14,8 +14,8 @@ const SHORT_WAIT_MS = 150;
 const LONG_WAIT_MS = 1100;
 const REVEAL_WAIT_MS = 500;
 
-/** How much of what is still going on to wait for before looking. `gesture`: only for input that is on its way. */
-export type Patience = 'none' | 'gesture' | 'short' | 'long';
+/** How much of what is still going on to wait for before looking. */
+export type Patience = 'none' | 'short' | 'long';
 
 export interface Look extends Activity {
   delivery: Delivery | undefined;
@@ -91,7 +91,6 @@ function unfinished(): Activity {
 }
 
 async function waitFor(patience: Patience): Promise<void> {
-  if (patience === 'gesture') return gestureEnded();
   const began = performance.now();
   while (patience !== 'none') {
     const { short, long } = unfinished();

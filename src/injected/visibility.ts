@@ -4,6 +4,11 @@ import { parentOf } from './tree.ts';
 
 const SMALLEST_VISIBLE_PX = 2;
 
+/** Tags whose content is never shown as a part of the page. */
+export const UNDRAWN = new Set(
+  'head script style template noscript datalist defs title desc symbol option optgroup'.split(' '),
+);
+
 function isFadingIn(element: Element): boolean {
   return element
     .getAnimations()

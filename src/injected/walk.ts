@@ -4,6 +4,7 @@ import { inert } from '../core/text.ts';
 import * as compose from './compose.ts';
 import { Hint } from './hint-bits.ts';
 import { hintsOf } from './hints.ts';
+import { pictureOf } from './image-maps.ts';
 import { forgetInks, showsText } from './ink.ts';
 import { type Block, type Item, line, pushText, type Surroundings, topLines } from './lines.ts';
 import { declaredName, forgetLabels, namesAnother } from './names.ts';
@@ -12,7 +13,7 @@ import { CELLS, CONTAINERS, isControlRole, isField, isStyledInput, roleOf } from
 import { oneLine, scrollState } from './states.ts';
 import { isElement, isText, shadowOf } from './tree.ts';
 import { useOf } from './uses.ts';
-import { isConcealed, isRendered, takesInputUnseen } from './visibility.ts';
+import { isConcealed, isRendered, takesInputUnseen, UNDRAWN } from './visibility.ts';
 
 /** Up to this many elements, a part of the page is drawn as a whole. Only such parts merge their lines. */
 export const SMALL_PART = 400;
@@ -25,9 +26,6 @@ export const OPEN_SURROUNDINGS: Surroundings = {
   delegate: undefined,
 };
 
-const UNDRAWN = new Set(
-  'head script style template noscript datalist defs title desc symbol option optgroup'.split(' '),
-);
 const OPAQUE = new Set(['iframe', 'canvas', 'video', 'audio']);
 const FIELD_TAGS = new Set(['input', 'select', 'textarea']);
 const NOT_BLANK = /\S/;
@@ -85,6 +83,10 @@ export class Walk {
       return;
     }
     if (UNDRAWN.has(tag)) return;
+    if (tag === 'area') {
+      this.#area(element, around);
+      return;
+    }
     const isRoot = element === this.#block?.owner;
     const reuse = this.#mayReuse && !this.#options.stale?.has(element);
     if (reuse && !isRoot && this.#reuse(element, around)) return;
@@ -119,6 +121,13 @@ export class Walk {
     block.size = this.#visited - outer.visited + 1;
     this.#items = outer.items;
     this.#block = outer.block;
+  }
+
+  /** An area is never displayed itself. */
+  #area(element: Element, around: Surroundings): void {
+    if (!element.hasAttribute('href') || !pictureOf(element)) return;
+    this.#flush(around);
+    this.#items.push(compose.controlLine({ element, role: 'link', content: [], use: '', extra: '' }));
   }
 
   #openBlock(owner: Element, around: Surroundings): Block {

@@ -53,6 +53,11 @@ function asJson<T>(value: unknown): T {
   return JSON.parse(JSON.stringify(value));
 }
 
+function pageIdIn(fields: unknown): string | undefined {
+  const pageId = typeof fields === 'object' && fields !== null && 'pageId' in fields ? fields.pageId : undefined;
+  return typeof pageId === 'string' ? pageId : undefined;
+}
+
 export function defineTool<Input extends z.ZodType, Output extends Value>(
   definition: ToolDefinition<Input, Output>,
 ): Tool {
@@ -70,9 +75,8 @@ export function defineTool<Input extends z.ZodType, Output extends Value>(
     const { secrets } = runtime.rules;
     const startedAt = Date.now();
     const announce = (end: { value: JsonObject } | { error: BrowserError }): void => {
-      const pageId = 'value' in end ? end.value.pageId : Reflect.get(Object(rawInput), 'pageId');
-      const facts = { session, tool: name, startedAt, durationMs: Date.now() - startedAt };
-      const finished = { ...facts, ...end, pageId: typeof pageId === 'string' ? pageId : undefined };
+      const pageId = pageIdIn('value' in end ? end.value : rawInput);
+      const finished = { session, tool: name, startedAt, durationMs: Date.now() - startedAt, ...end, pageId };
       runtime.announce(() => runtime.events.emit('call', finished));
     };
     try {

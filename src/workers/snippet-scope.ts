@@ -25,9 +25,9 @@ export class SnippetLog {
 
 /** Playwright's objects are event emitters, though its types do not say so. */
 export function listenerCount(page: Page, event?: string): number {
-  const emitters: Partial<Pick<NodeJS.EventEmitter, 'eventNames' | 'listenerCount'>>[] = [
-    Object(page),
-    Object(page.context()),
+  const emitters: (object & Partial<Pick<NodeJS.EventEmitter, 'eventNames' | 'listenerCount'>>)[] = [
+    page,
+    page.context(),
   ];
   return emitters
     .flatMap((emitter) =>

@@ -36,10 +36,16 @@ describe.each(['legacy', 'modern'])('a %s client', (era) => {
   });
 
   test('gets a failure as a result with a code', async () => {
-    const { isError, structuredContent, content } = await mcp.call('browser_clik', {});
+    const { isError, structuredContent, content } = await mcp.call('browser_click', {});
     expect(isError).toBe(true);
     expect(structuredContent).toEqual({ code: 'INVALID_INPUT', message: content[0].text });
-    expect(content[0].text).toContain('Did you mean browser_click?');
+  });
+
+  test('gets a protocol error for a tool that does not exist', async () => {
+    await expect(mcp.call('browser_clik', {})).rejects.toMatchObject({
+      code: -32602,
+      message: expect.stringContaining('Did you mean browser_click?'),
+    });
   });
 
   test('is shown a screenshot, unless no model would take it', async () => {

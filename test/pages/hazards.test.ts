@@ -188,3 +188,13 @@ describe('a hung page', () => {
     await user.recorded('stuck', true);
   });
 });
+
+test('a page that another has put in the background still gets its frames', async () => {
+  const user = await visit(`<p id="out">Idle</p><button onclick="slide()">Slide</button><script>async function slide() {
+    for (let step = 1; step <= 60; step++) { out.textContent = 'Step ' + step; await new Promise(requestAnimationFrame); }
+    rec('slid');
+  }</script>`);
+  await visit('<p>In front</p>');
+  await user.click('Slide');
+  await user.recorded('slid', true);
+});

@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { isTelemetry } from '../../src/drivers/cdp/telemetry.ts';
+import { refIn } from '../support/tools.ts';
 import { gate, useBrowser } from '../support/user.ts';
 
 const visit = useBrowser();
@@ -28,6 +29,15 @@ describe('an action waits for', () => {
     ['a request behind a timer', `setTimeout(async () => out.textContent = await (await fetch('/a')).text(), 400)`],
     ['a script that it loads', `await import('/chunk.js')`],
     ['content that fades in', `out.textContent = 'Shipped'; out.animate({ opacity: [0, 0, 1] }, 200)`],
+    [
+      'a reveal that its finish event completes',
+      `out.textContent = 'Shipped'; out.style.opacity = 0;
+      out.animate({ opacity: [0, 1] }, 200).onfinish = () => out.style.opacity = 1`,
+    ],
+    [
+      'a step back within the document',
+      `history.pushState(0, '', '#b'); onpopstate = () => out.textContent = 'Shipped'; history.back()`,
+    ],
     ['a navigation that follows its request', `await fetch('/a', { method: 'POST' }); location = '/next'`],
   ])('%s', async (_, script) => {
     const user = await visit({
@@ -175,4 +185,47 @@ test('a failed request, a console error and a refused form are told', async () =
   expect((await user.click('Send')).changes).toMatch(/textbox "Mail".*\[invalid="/);
   expect((await user.call('console')).messages).toMatch(/\[INFO\] user ada \{id: 7\}[\s\S]*missing is not defined/);
   expect((await user.call('console', { level: 'error' })).messages).not.toContain('ada');
+});
+
+test('what a field saves as the next one takes the focus is waited for and told', async () => {
+  const user = await visit({
+    '/': `<input aria-label="Name" onchange="fetch('/save', { method: 'POST', body: value })"><input aria-label="City">`,
+    '/save': slowly(120, 'ok'),
+  });
+  await user.fill('Name', 'Ada');
+  expect((await user.fill('City', 'Porto')).requests).toEqual([
+    { method: 'POST', url: user.site.url('/save'), status: 200 },
+  ]);
+  expect(user.site.hits('/save')).toEqual(['POST Ada']);
+});
+
+test.each([
+  [
+    'list items',
+    'ul',
+    '<li><input type="checkbox"> NAME <button>Edit</button> <button onclick="drop(this)">Delete</button>',
+  ],
+  ['table rows', 'table', '<tr><td>NAME<td><a href="/edit">Edit</a><td><button onclick="drop(this)">Delete</button>'],
+  ['plain boxes', 'div', '<div><p>NAME</p><button onclick="drop(this)">Delete</button></div>'],
+])('%s that are drawn afresh keep the text that tells their controls apart', async (_, tag, row) => {
+  const user = await visit(`<${tag} id="list"></${tag}><script>
+    const items = ['Buy milk', 'Order food', 'Call home'];
+    const draw = () => list.innerHTML = items.map((item) => '${row}'.replace('NAME', item)).join('');
+    async function drop(button) {
+      rec('dropped', items.splice([...list.querySelectorAll('[onclick]')].indexOf(button), 1)[0]);
+      draw();
+      await new Promise(requestAnimationFrame);
+      draw();
+    }
+    draw();
+  </script>`);
+  const { changes } = await user.click(await user.ref('Delete', 'Order food'));
+  expect(changes.match(/Buy milk|Call home|gone: .*Order food/g)).toEqual([
+    'Buy milk',
+    'Call home',
+    expect.stringMatching(/^gone/),
+  ]);
+  expect(changes.match(/gone: button "Delete"/g)).toHaveLength(1);
+  await user.click(refIn(changes, 'Delete', 'Call home'));
+  await user.recorded('dropped', 'Order food', 'Call home');
 });

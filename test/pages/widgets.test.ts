@@ -116,3 +116,15 @@ test('a header says that its column is sorted, though the button is inside it', 
     <tr><td>Tea<td>9</table>`);
   expect((await user.click('Total')).changes).toContain('|Name|Total [ascending]');
 });
+
+test('the areas of an image map are links, and each is clicked on its own shape', async () => {
+  const area = (name, shape, coords) =>
+    `<area alt="${name}" shape="${shape}" coords="${coords}" href="#${name}" onclick="rec('hit', alt)">`;
+  const user = await visit(`<div style="height:2000px"></div>
+    <img usemap="#regions" width="300" height="200" src="data:image/svg+xml,<svg xmlns='http://www.w3.org/2000/svg'/>">
+    <map name="regions">${area('North', 'circle', '50,50,30')}${area('East', 'poly', '200,0,300,0,300,100')}${area('South', 'rect', '0,150,300,200')}</map>
+    <map name="unused">${area('Nowhere', 'rect', '0,0,9,9')}</map>`);
+  expect(await user.snapshot()).not.toContain('Nowhere');
+  for (const name of ['North', 'East', 'South']) await user.click(name);
+  await user.recorded('hit', 'North', 'East', 'South');
+});

@@ -4,7 +4,7 @@ import type { Operation } from '../../core/operation.ts';
 import type { PageRules } from '../../policy/page-rules.ts';
 import { type CdpConnection, type CdpSession, ProtocolError } from '../cdp/connection.ts';
 import { guardBrowser } from '../cdp/network-guard.ts';
-import type { CdpPage, Habitat } from '../cdp/page.ts';
+import type { Habitat } from '../cdp/page.ts';
 import { Tabs } from '../cdp/tabs.ts';
 import type { BrowserConnection, Owner, PageDriver, PageSetting, Tab } from '../contract.ts';
 import { activeTab } from './active-tab.ts';
@@ -29,13 +29,6 @@ export interface Loan {
   viewport?: Habitat['viewport'];
   /** Runs once the connection has ended. */
   giveBack?(): Promise<void>;
-}
-
-/** A screenshot of a tab in the background waits for ever, unless the tab is being recorded: one pixel will do. */
-async function keepPainting({ session: { connection }, session, targetId }: CdpPage): Promise<void> {
-  const recorder = await connection.root.send('Target.attachToTarget', { targetId, flatten: true });
-  session.onEnd(() => void connection.root.send('Target.detachFromTarget', recorder).catch(ignore));
-  await connection.session(recorder.sessionId).send('Page.startScreencast', { maxWidth: 1, maxHeight: 1 });
 }
 
 /** Nobody could fetch a download from another machine's browser, which is about to be thrown away. */
@@ -119,9 +112,9 @@ export class BorrowedBrowser implements BrowserConnection {
   async attach(targetId: string, setting: PageSetting): Promise<PageDriver> {
     this.#check(targetId);
     const embedder = this.sidebar?.embedderOf(targetId, setting.owner);
-    const habitat = { ours: false, remote: this.#loan.remote, viewport: this.#loan.viewport, embedder };
+    const { remote, viewport } = this.#loan;
+    const habitat = { ours: false, remote, viewport, embedder, mayBeHidden: () => !embedder };
     const page = await this.#tabs.attach(targetId, setting, habitat, this.#newcomers.takeHeld(targetId));
-    if (!embedder) keepPainting(page).catch(ignore);
     const target = this.#targets.get(targetId);
     if (target) page.noteTitle(target);
     return page;

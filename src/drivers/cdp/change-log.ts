@@ -1,9 +1,8 @@
-import { type ChangedLine, printed } from '../../core/snapshot-lines.ts';
+import { type ChangedLine, printed, REF, withoutRef } from '../../core/snapshot-lines.ts';
 import { clip } from '../../core/text.ts';
 import type { Changes } from '../../injected/compare.ts';
 
 const MAX_GONE_LINES = 5;
-const REF = / \[ref=(\w+)\]/;
 const BUSY =
   /\[busy\]|^progressbar|(ing|中)\S{0,12}(…|\.\.\.)|ing( \w+){1,3}(…|\.\.\.)|^\w+:? "?(loading|saving|please wait|processing|加载中|请稍候)/i;
 
@@ -28,14 +27,16 @@ export class ChangeLog {
     const net = new Map<string, number>();
     const allAdded = [...this.#added, ...added];
     const allRemoved = [...this.#removed, ...removed];
-    for (const [, text] of allAdded) net.set(text, (net.get(text) ?? 0) + 1);
+    for (const [, text, explains] of allAdded) if (!explains) net.set(text, (net.get(text) ?? 0) + 1);
     for (const text of allRemoved) net.set(text, (net.get(text) ?? 0) - 1);
     const take = (text: string, sign: 1 | -1): boolean => {
       const balance = net.get(text) ?? 0;
       if (balance * sign > 0) net.set(text, balance - sign);
       return balance * sign > 0;
     };
-    this.#added = allAdded.filter(([, text]) => take(text, 1));
+    const kept = allAdded.filter(([, text, explains]) => explains || take(text, 1));
+    const texts = new Set(kept.map(([, text]) => text));
+    this.#added = kept.filter(([, , explains]) => !explains || texts.has(explains));
     this.#removed = allRemoved.filter((text) => take(text, -1));
   }
 
@@ -46,8 +47,7 @@ export class ChangeLog {
   }
 
   take(maxChars: number): string {
-    const changedRefs = new Set(this.#added.map(([, text]) => REF.exec(text)?.[1]));
-    const gone = this.#removed.filter((text) => !REF.test(text) || !changedRefs.has(REF.exec(text)?.[1]));
+    const gone = this.#gone();
     const lines: string[] = [];
     const heading = this.#reordered ? 'The order has changed:\n' : '';
     let room = maxChars;
@@ -61,11 +61,27 @@ export class ChangeLog {
     }
     if (room < 0) lines.push(`(${this.#added.length - lines.length} more new lines: take a snapshot)`);
     lines.push(
-      ...gone.slice(0, MAX_GONE_LINES).map((text) => `gone: ${clip(text.replace(REF, '').replace(/^text: /, ''), 80)}`),
+      ...gone.slice(0, MAX_GONE_LINES).map((text) => `gone: ${clip(withoutRef(text).replace(/^text: /, ''), 80)}`),
     );
     if (gone.length > MAX_GONE_LINES) lines.push(`gone: ${gone.length - MAX_GONE_LINES} more lines`);
     this.clear();
     return heading + lines.join('\n');
+  }
+
+  /** A control that has only changed, or has been replaced by its twin, has not gone. */
+  #gone(): string[] {
+    const refs = new Set(this.#added.map(([, text]) => REF.exec(text)?.[1]));
+    const twins = new Map<string, number>();
+    for (const [, text] of this.#added) {
+      if (REF.test(text)) twins.set(withoutRef(text), (twins.get(withoutRef(text)) ?? 0) + 1);
+    }
+    return this.#removed.filter((text) => {
+      const ref = REF.exec(text)?.[1];
+      if (!ref || refs.has(ref)) return !ref;
+      const left = twins.get(withoutRef(text)) ?? 0;
+      twins.set(withoutRef(text), left - 1);
+      return left <= 0;
+    });
   }
 }
 

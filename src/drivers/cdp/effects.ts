@@ -66,6 +66,12 @@ export class Effects {
   /** Without a key the step continues the last action, as the answer to its dialog does. */
   begin(action: string | undefined): void {
     this.#action = action ?? this.#action;
+    this.listen();
+  }
+
+  /** For a step that moves the focus before its input: the field that is left may then save itself. */
+  listen(): void {
+    if (this.#underWay) return;
     this.own = [];
     this.awaitsSocket = false;
     this.window = 'direct';

@@ -59,8 +59,7 @@ function flagsFor(config: Config, profile: string): string[] {
     '--do-not-de-elevate',
     '--enable-features=CDPScreenshotNewSurface',
     `--disable-features=${DISABLED_FEATURES.join()}`,
-    // A headless browser still paints its window's tabs and toolbar. A page's own size is emulated.
-    ...(config.headless ? ['--headless', '--window-size=1,1', '--hide-scrollbars', '--mute-audio'] : []),
+    ...(config.headless ? ['--headless', '--hide-scrollbars', '--mute-audio'] : []),
     // Chromium refuses to start as root with its sandbox on.
     ...(process.getuid?.() === 0 ? ['--no-sandbox'] : []),
     ...config.launchArgs,

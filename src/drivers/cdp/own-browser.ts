@@ -85,8 +85,10 @@ export class OwnBrowser implements BrowserConnection {
     const session = this.#held.get(targetId);
     this.#held.delete(targetId);
     this.#wanted.delete(targetId);
-    const viewport = this.#rules.config.headless ? VIEWPORT : undefined;
-    return this.#tabs.attach(targetId, setting, { ours: true, viewport }, session);
+    const { headless } = this.#rules.config;
+    const mayBeHidden = (): boolean => !headless || this.#tabs.pages.length > 1;
+    const habitat = { ours: true, viewport: headless ? VIEWPORT : undefined, mayBeHidden };
+    return this.#tabs.attach(targetId, setting, habitat, session);
   }
 
   async release(owner: Owner): Promise<void> {

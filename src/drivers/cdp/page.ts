@@ -22,6 +22,7 @@ import { perform } from './perform.ts';
 import { Popups } from './popups.ts';
 import { Pulse } from './pulse.ts';
 import { Reader } from './reader.ts';
+import { Recorder } from './recorder.ts';
 import { screenshot } from './screenshot.ts';
 import { Visit } from './visit.ts';
 
@@ -52,6 +53,8 @@ export interface Habitat {
   /** Its files are on another machine. */
   remote?: boolean;
   embedder?: Embedder;
+  /** Whether the tab may be behind another, or in a window that is not shown. */
+  mayBeHidden(): boolean;
 }
 
 /** One tab, driven over CDP. It keeps what is known about the tab; the operations are in modules of their own. */
@@ -81,6 +84,7 @@ export class CdpPage implements PageDriver {
   /** The latest caller, whose workspace takes the downloads. */
   place: Pick<Caller, 'workspace' | 'readOnly'>;
   viewport: Habitat['viewport'];
+  readonly #recorder: Recorder;
   readonly #notes: string[] = [];
   #title = '';
   #leaving = false;
@@ -94,6 +98,7 @@ export class CdpPage implements PageDriver {
     this.place = { workspace: setting.owner.workspace, readOnly: true };
     const { secrets, config } = setting.rules;
     this.frames = new Frames(targetId, setting.refs, this.pulse.beat);
+    this.#recorder = new Recorder(session, targetId);
     this.reader = new Reader(this.frames);
     this.effects = new Effects(this.network, this.pulse.beat, (action, open) =>
       this.events.emit('write', action, open),
@@ -185,6 +190,7 @@ export class CdpPage implements PageDriver {
   /** The means to work on this page for one operation. */
   visit(operation: Operation): Visit {
     this.place = operation.caller;
+    if (this.habitat.mayBeHidden()) this.#recorder.recordFor(operation.remainingMs());
     return new Visit(this, operation);
   }
 
@@ -214,9 +220,11 @@ export class CdpPage implements PageDriver {
 
   takeNews(withUnanswered = false): News {
     const some = <T>(items: T[]): T[] | undefined => (items.length > 0 ? items : undefined);
+    const opened = this.popups.takeOpened();
     return {
       requests: some(this.effects.takeReports(withUnanswered)),
-      opened: some(this.popups.takeOpened()),
+      opened: some(opened.map(({ pageId }) => pageId)),
+      openedUrls: some(opened.map(({ url }) => url)),
       downloads: some(this.downloads.takeSaved()),
       consoleErrors: this.console.takeErrorCount() || undefined,
       notes: some(this.#notes.splice(0)),

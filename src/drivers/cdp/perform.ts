@@ -39,16 +39,15 @@ function judge({ delivery, unmet }: Settled, visit: Visit): void {
 /** Resolves to whether a request of the step is still unanswered. */
 async function performStep(visit: Visit, step: Step | CustomStep): Promise<boolean> {
   const { page, operation } = visit;
-  const settling = new Settling(visit, step.action === 'fill' || step.action === 'type');
+  const { documents } = page.loader;
   visit.places = [];
   visit.sent = undefined;
-  visit.lookAhead = () => settling.lookAhead();
   let known = true;
   try {
     await (step.action === 'custom' ? step.run(visit) : runStep(visit, step));
     if (!visit.sent) return false;
     page.inputTaken = true;
-    const settled = await settling.run();
+    const settled = await new Settling(visit, documents, step.action === 'fill' || step.action === 'type').run();
     judge(page.dialog ? { ...settled, delivery: undefined, unmet: undefined } : settled, visit);
     return settled.pending;
   } catch (error) {

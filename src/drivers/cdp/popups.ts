@@ -10,7 +10,7 @@ export class Popups {
   readonly #adopt: (targetId: string) => string | undefined;
   readonly #opened = new Map<
     string,
-    { pageId: string; told: boolean; blank: boolean; page: Promise<CdpPage | undefined> }
+    { pageId: string; told: boolean; blank: boolean; page: Promise<CdpPage | undefined>; arrived?: CdpPage }
   >();
   #announced: { at: number; orphan: boolean; blank?: boolean } | undefined;
 
@@ -52,6 +52,7 @@ export class Popups {
     const fresh = [...this.#opened.values()].filter(({ told }) => !told);
     const arrivals = fresh.map(async (popup) => {
       const page = await popup.page;
+      popup.arrived = page;
       const there = (): unknown =>
         page?.dialog ||
         (popup.blank ? page?.frames.main.world : page?.frames.main.url.startsWith('http') && page.loader.parsed);
@@ -68,9 +69,9 @@ export class Popups {
     this.#opened.delete(targetId);
   }
 
-  takeOpened(): string[] {
+  takeOpened(): { pageId: string; url: string }[] {
     const fresh = [...this.#opened.values()].filter(({ told }) => !told);
     for (const popup of fresh) popup.told = true;
-    return fresh.map(({ pageId }) => pageId);
+    return fresh.map(({ pageId, arrived }) => ({ pageId, url: arrived?.url ?? '' }));
   }
 }

@@ -18,8 +18,6 @@ const START_WAIT_MS = 500;
 const SOCKET_WAIT_MS = 300;
 const DOWNLOAD_WAIT_MS = 10_000;
 const MAX_LOOKS = 30;
-/** After the browser has delivered a gesture, how long a page gets to notice that itself. */
-const GESTURE_WAIT_MS = 20;
 
 export interface Settled {
   pending: boolean;
@@ -27,56 +25,34 @@ export interface Settled {
   unmet: string | undefined;
 }
 
-/** A look under way, and the page's progress when it began. */
-interface Looking {
-  looks: Promise<Look[]>;
-  progress: number;
-}
-
 export class Settling {
   readonly #visit: Visit;
   readonly #typed: boolean;
   readonly #result: Settled = { pending: false, delivery: undefined, unmet: undefined };
+  readonly #began = performance.now();
   readonly #bodies = new Set<string>();
-  #began = 0;
   #documents: number;
-  #ahead: Looking | undefined;
   #newDocument = false;
   #savesFile = false;
   #waitedLong = false;
   #shortWaits = 0;
 
-  /** Made before the step. After typing, a debounce is always waited for. */
-  constructor(visit: Visit, typed: boolean) {
+  /** `documents` is the loader's count from before the input. After typing, a debounce is always waited for. */
+  constructor(visit: Visit, documents: number, typed: boolean) {
     this.#visit = visit;
-    this.#documents = visit.page.loader.documents;
+    this.#documents = documents;
     this.#typed = typed;
   }
 
-  /** Sends the first look along with the input. It then needs no trip of its own, and does not queue behind a repaint. */
-  lookAhead(): void {
-    const [place, outer] = this.#visit.places;
-    if (!place || outer) return;
-    this.#ahead = this.#look(place, 'gesture');
-    this.#ahead.looks.catch(ignore);
-  }
-
   async run(): Promise<Settled> {
-    const visit = this.#visit;
-    const { page } = visit;
-    this.#began = performance.now();
+    const { page } = this.#visit;
     let patience: Patience | undefined = 'none';
     for (let looks = 0; patience && looks < MAX_LOOKS && !page.dialog; looks++) {
-      let looking: Looking | undefined = looks === 0 ? this.#lookSentAhead() : undefined;
-      if (!looking) {
-        if (!(await this.#followNavigation()) || page.dialog) break;
-        if (patience !== 'none') page.effects.window = 'timers';
-        looking = this.#look(await visit.main(), patience);
-      }
-      const stop = (): unknown => page.dialog || page.loader.pending;
-      const seen = (await page.pulse.race(looking.looks, stop, Number.POSITIVE_INFINITY, visit.operation.signal))
-        ?.value;
-      if (!seen?.length || this.#navigating || this.#progress !== looking.progress) {
+      if (!(await this.#followNavigation()) || page.dialog) break;
+      if (patience !== 'none') page.effects.window = 'timers';
+      const progress = this.#progress;
+      const seen = await this.#look(patience);
+      if (!seen || this.#navigating || this.#progress !== progress) {
         patience = 'none';
         continue;
       }
@@ -128,25 +104,21 @@ export class Settling {
     return true;
   }
 
-  #lookSentAhead(): Looking | undefined {
-    const [place] = this.#visit.places;
-    const nudge = this.#ahead && setTimeout(() => place?.world.call('endGesture').catch(ignore), GESTURE_WAIT_MS);
-    const done = (): void => clearTimeout(nudge);
-    this.#ahead?.looks.then(done, done);
-    return this.#ahead;
-  }
-
-  #look(main: Place, patience: Patience): Looking {
-    const { page, places } = this.#visit;
-    const readied = places.filter(({ frame, world }) => frame.world === world && frame !== main.frame);
-    const inTurn = async (): Promise<Look[]> => {
+  /** Undefined when a navigation or a dialog got in the way. */
+  async #look(patience: Patience): Promise<Look[] | undefined> {
+    const { page, operation } = this.#visit;
+    const main = await this.#visit.main();
+    const readied = this.#visit.places.filter(({ frame, world }) => frame.world === world && frame !== main.frame);
+    const looking = (async () => {
       const looks: Look[] = [];
-      // Innermost first: what a frame tells its parent is then seen too.
+      // In turn, innermost first: what a frame tells its parent is then seen too.
       for (const place of [...readied, main]) looks.push(...(await this.#lookAt(place, patience)));
       if (!this.#newDocument) await page.reader.recordFrames();
       return looks;
-    };
-    return { progress: this.#progress, looks: inTurn() };
+    })();
+    const stop = (): unknown => page.dialog || page.loader.pending;
+    const looks = (await page.pulse.race(looking, stop, Number.POSITIVE_INFINITY, operation.signal))?.value;
+    return looks?.length ? looks : undefined;
   }
 
   async #lookAt({ frame, world }: Place, patience: Patience): Promise<Look[]> {

@@ -27,8 +27,6 @@ export class Visit {
   places: Place[] = [];
   /** What the step under way has sent input to, once it has. */
   sent: { label: string | undefined } | undefined;
-  /** A step calls this as it sends its last input, if that is one guarded press or one insertion of text. */
-  lookAhead: () => void = ignore;
 
   constructor(page: CdpPage, operation: Operation) {
     this.page = page;

@@ -23,7 +23,7 @@ function narrate({ session, call }: LocalSession): Narrated {
   return async (name, input) => {
     console.log(`\n> ${name} ${JSON.stringify(input)}`);
     const watching = session.pages[0]?.actor?.subscribe({
-      next: ({ value }) => activity.push(describeState(Object(value).activity)),
+      next: ({ value }) => activity.push(describeState(value.activity)),
       error: () => activity.push('failed'),
     });
     const startedAt = performance.now();

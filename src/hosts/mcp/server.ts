@@ -1,9 +1,15 @@
 import { randomUUID } from 'node:crypto';
 import { readFileSync } from 'node:fs';
-import { type CallToolResult, type Tool as ListedTool, Server } from '@modelcontextprotocol/server';
+import {
+  type CallToolResult,
+  INVALID_PARAMS,
+  type Tool as ListedTool,
+  ProtocolError,
+  Server,
+} from '@modelcontextprotocol/server';
 import { StdioServerTransport, serveStdio } from '@modelcontextprotocol/server/stdio';
 import type { Runtime } from '../../actors/runtime.ts';
-import { BrowserError, toBrowserError } from '../../core/errors.ts';
+import { toBrowserError } from '../../core/errors.ts';
 import { toJsonSchema } from '../../tools/json-schema.ts';
 import type { Picture, Tool } from '../../tools/tool.ts';
 import { suggestion } from '../given-config.ts';
@@ -45,11 +51,13 @@ export async function serveMcp(runtime: Runtime, workspace: string): Promise<voi
   const transport = new StdioServerTransport(process.stdin, process.stdout, { maxBufferSize: MAX_MESSAGE_BYTES });
   const owner = { sessionId: randomUUID(), workspace };
 
-  async function call(name: string, input: unknown, signal: AbortSignal, ask?: Ask): Promise<CallToolResult> {
+  function toolNamed(name: string): Tool {
     const tool = tools.get(name);
-    if (!tool) {
-      throw new BrowserError('INVALID_INPUT', `There is no tool ${name}.${suggestion(name, [...tools.keys()])}`);
-    }
+    if (tool) return tool;
+    throw new ProtocolError(INVALID_PARAMS, `There is no tool ${name}.${suggestion(name, [...tools.keys()])}`);
+  }
+
+  async function call(tool: Tool, input: unknown, signal: AbortSignal, ask?: Ask): Promise<CallToolResult> {
     const requestHandoff: Ask | undefined =
       ask && !headless
         ? (reason, until) => ask(`${reason}\n\nUse the browser's window, and accept when you are done.`, until)
@@ -75,12 +83,13 @@ export async function serveMcp(runtime: Runtime, workspace: string): Promise<voi
     server.setRequestHandler('tools/list', () => ({
       tools: [...tools.values()].map(listed),
     }));
-    server.setRequestHandler('tools/call', ({ params }, context) =>
-      converse(context, (signal, ask) => call(params.name, params.arguments, signal, ask)).catch((thrown) => {
+    server.setRequestHandler('tools/call', ({ params }, context) => {
+      const tool = toolNamed(params.name);
+      return converse(context, (signal, ask) => call(tool, params.arguments, signal, ask)).catch((thrown) => {
         const { code, message } = toBrowserError(thrown);
         return { isError: true, content: [{ type: 'text', text: message }], structuredContent: { code, message } };
-      }),
-    );
+      });
+    });
     return server;
   }
 

@@ -24,6 +24,7 @@ export const newsFields = () => ({
     )
     .optional(),
   opened: z.array(z.string()).optional(),
+  openedUrls: z.array(z.string()).optional(),
   downloads: z.array(z.object({ path: z.string() })).optional(),
   consoleErrors: z.number().optional(),
   notes: z.array(z.string()).optional(),
@@ -79,7 +80,7 @@ const isNotable = ({ method, status = 999, late }: RequestSummary): boolean =>
   method !== 'GET' || status >= 400 || late === true;
 
 export function renderNews(
-  { requests = [], opened, downloads = [], consoleErrors, notes = [] }: News,
+  { requests = [], opened = [], openedUrls = [], downloads = [], consoleErrors, notes = [] }: News,
   pageUrl = '',
 ): string[] {
   const notable = requests.filter(isNotable);
@@ -88,7 +89,7 @@ export function renderNews(
     ...(notable.length > MAX_REQUESTS_SHOWN
       ? [`(${notable.length - MAX_REQUESTS_SHOWN} more requests: see browser_network)`]
       : []),
-    ...(opened ? [`Opened page ${opened.join(', ')}`] : []),
+    ...opened.map((pageId, at) => `Opened page ${pageId} ${clip(openedUrls[at] ?? '', 120)}`.trim()),
     ...downloads.map(({ path }) => `Downloaded ${path}`),
     ...(consoleErrors ? [`${plural(consoleErrors, 'new console error')}`] : []),
     ...notes,

@@ -11,7 +11,7 @@ import { choose, offerPaste, onFocused, openChoices, selectedText } from './focu
 import type { Gesture, GestureEffects } from './gestures.ts';
 
 /** How long a busy page may hold up the gestures that follow. */
-const PATIENCE_MS = 1000;
+const PATIENCE_MS = 5000;
 const OPENS_A_SELECT = /^( |Enter|ArrowDown|ArrowUp|F4)$/;
 
 /** The person may be on a Mac when the browser is not. */

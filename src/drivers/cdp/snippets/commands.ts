@@ -107,7 +107,7 @@ export class Gate {
       case 'DOM.setFileInputFiles':
         return relay({ files: await this.#uploads(params.files) });
       case 'Input.dispatchDragEvent':
-        return relay({ data: { ...Object(params.data), files: [] } });
+        return relay({ data: { ...z.looseObject({}).parse(params.data), files: [] } });
       case 'Input.dispatchKeyEvent':
       case 'Input.insertText':
         return this.#inOrder(() => withKeyboard(this.#visit, relay));

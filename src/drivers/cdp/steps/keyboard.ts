@@ -59,11 +59,8 @@ async function enterText(visit: Visit, place: Place, plan: Exclude<FillPlan, { m
     if (method === 'code' && text !== '' && (await visit.answer(place.world.call('offerPaste', text)))) return;
   }
   if (text === '' || (method === 'keys' && !isEmpty)) await strike(visit, plainKey('Backspace'));
-  if (method === 'keys') return typeText(visit, place, text);
-  if (text === '') return;
-  const inserted = insert(visit, text);
-  if (method === 'insert') visit.lookAhead();
-  await inserted;
+  if (method === 'keys') await typeText(visit, place, text);
+  else if (text !== '') await insert(visit, text);
 }
 
 export async function fill(visit: Visit, { target, value }: StepOf<'fill'>): Promise<void> {
@@ -77,6 +74,7 @@ export async function fill(visit: Visit, { target, value }: StepOf<'fill'>): Pro
   let aimed: Aimed;
   let plan: FillPlan;
   if (frame === page.frames.main && 'text' in value && !visit.needsApproval(frame)) {
+    page.effects.listen();
     ({ plan, ...aimed } = await visit.answer(world.call('aimAndReadyFill', target, text, visit.aimBudgetMs)));
     await pagePoint(visit, place, aimed.point, false);
   } else {
@@ -87,6 +85,7 @@ export async function fill(visit: Visit, { target, value }: StepOf<'fill'>): Pro
       'text' in value ? 'fill' : `type the secret ${value.secret} into`,
       true,
     );
+    page.effects.listen();
     plan = await visit.answer(world.call('readyFill', text, 'secret' in value));
   }
   const begin = (): void => visit.beginInput(aimed.label, `fill ${aimed.identity} ${text}`);
@@ -118,6 +117,7 @@ async function readyKeyboard(
   let place = await visit.enter(target);
   if (target) {
     const aimed = await aimAtField(visit, place, target, `${verb} in`, false);
+    visit.page.effects.listen();
     await visit.answer(place.world.call('readyKeys'));
     return { place, ...aimed };
   }

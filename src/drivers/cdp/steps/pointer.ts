@@ -11,7 +11,7 @@ import type { Place, Visit } from '../visit.ts';
 export const BUTTON_BITS = { left: 1, right: 2, middle: 4 };
 const ROUTING_TRIES = 20;
 
-type Press = Pick<StepOf<'click'>, 'button' | 'double' | 'modifiers'> & { guarded: boolean };
+type Press = Pick<StepOf<'click'>, 'button' | 'double' | 'modifiers'>;
 
 export function mouse(visit: Visit, event: Protocol.Input.DispatchMouseEventRequest): Promise<void> {
   return visit.page.session.send('Input.dispatchMouseEvent', event);
@@ -66,7 +66,6 @@ async function sendPress(visit: Visit, place: Place, readied: Readied, inFrame: 
     { type: 'mouseReleased', ...at, button, buttons: 0, clickCount } as const,
   ]);
   const events = [{ type: 'mouseMoved', ...at } as const, ...presses].map((event) => mouse(visit, event));
-  if (!double && press.guarded) visit.lookAhead();
   events[1]?.then(() => {
     visit.page.inputTaken = true;
   }, ignore);
@@ -81,7 +80,7 @@ export async function click(visit: Visit, step: StepOf<'click'>): Promise<void> 
   const aimed = await ('x' in target
     ? visit.answer(world.call('readyPoint', target))
     : approved(visit, place, 'click', () => world.call('readyClick', target, visit.aimBudgetMs)));
-  await pressAt(visit, place, aimed, aimed.point, { ...step, guarded: !('x' in target) });
+  await pressAt(visit, place, aimed, aimed.point, step);
 }
 
 export async function check(visit: Visit, { target, checked }: StepOf<'check'>): Promise<void> {
@@ -89,7 +88,7 @@ export async function check(visit: Visit, { target, checked }: StepOf<'check'>):
   const aimed = await approved(visit, place, checked ? 'check' : 'uncheck', () =>
     place.world.call('readyCheck', target, checked, visit.aimBudgetMs),
   );
-  if (aimed.point) await pressAt(visit, place, aimed, aimed.point, { guarded: true });
+  if (aimed.point) await pressAt(visit, place, aimed, aimed.point, {});
 }
 
 export async function hover(visit: Visit, { target }: StepOf<'hover'>): Promise<void> {

@@ -1,0 +1,27 @@
+// An <area> has no box of its own: it lies on the picture that uses its map.
+import { scopeOf } from './tree.ts';
+
+/** Undefined for any other element. */
+export function pictureOf(area: Element): HTMLImageElement | undefined {
+  const map = area instanceof HTMLAreaElement ? area.closest('map') : null;
+  if (!map) return undefined;
+  return [...scopeOf(map).querySelectorAll('img')].find(
+    (image) => image.useMap === `#${map.name || map.id}` && image.checkVisibility({ visibilityProperty: true }),
+  );
+}
+
+/** The box around an area's shape, in the viewport. */
+export function boxOnPicture(area: Element, picture: HTMLImageElement): DOMRect {
+  const whole = picture.getBoundingClientRect();
+  const coords =
+    area
+      .getAttribute('coords')
+      ?.match(/-?[\d.]+/g)
+      ?.map(Number) ?? [];
+  if (coords.length < 3) return whole;
+  const [x = 0, y = 0, radius = 0] = coords;
+  const corners = coords.length === 3 ? [x - radius, y - radius, x + radius, y + radius] : coords;
+  const [across, down] = [corners.filter((_, at) => at % 2 === 0), corners.filter((_, at) => at % 2 === 1)];
+  const [left, top] = [Math.min(...across), Math.min(...down)];
+  return new DOMRect(whole.x + left, whole.y + top, Math.max(...across) - left, Math.max(...down) - top);
+}
