@@ -12,7 +12,7 @@ const MAX_REMEMBERED = 200;
 
 /**
  * When a request that starts now is the action's own. `direct`: the page is handling the input. `follow-up`: it is
- * handling an answer to one of the action's requests. `timers`: it is running the action's timers, among others.
+ * handling an answer to one of the action's requests, or its move of the focus. `timers`: it is running the action's timers, among others.
  */
 export type Window = 'direct' | 'follow-up' | 'timers' | 'closed';
 
@@ -67,14 +67,15 @@ export class Effects {
   begin(action: string | undefined): void {
     this.#action = action ?? this.#action;
     this.listen();
+    this.awaitsSocket = false;
+    this.window = 'direct';
   }
 
   /** For a step that moves the focus before its input: the field that is left may then save itself. */
   listen(): void {
     if (this.#underWay) return;
     this.own = [];
-    this.awaitsSocket = false;
-    this.window = 'direct';
+    this.window = 'follow-up';
     this.#underWay = true;
   }
 

@@ -15,7 +15,9 @@ export interface Frame {
   /** Absent between documents. */
   world: World | undefined;
   /** The page's own world, for scripts that must see its variables. */
-  pageContext: { session: CdpSession; uniqueId: string; id: number } | undefined;
+  pageContext:
+    | { session: CdpSession; uniqueId: string; id: number; document?: Promise<string | undefined> }
+    | undefined;
   /** Its document has changed, or is new, since it was last asked. */
   changed: boolean;
   /** Its element is drawn in the parent's snapshot. */

@@ -4,7 +4,7 @@ import { ignore } from '../../core/async.ts';
 import { Hint } from '../../injected/hint-bits.ts';
 import type { CdpSession } from './connection.ts';
 import type { Frame, Frames } from './frames.ts';
-import { HANDLES, type World } from './world.ts';
+import type { World } from './world.ts';
 
 const HINTS = new Map<string, number>([
   ...['click', 'dblclick', 'mousedown', 'mouseup', 'pointerdown', 'pointerup', 'contextmenu'].map(
@@ -23,10 +23,16 @@ const LARGE_PAGE_ELEMENTS = 1500;
 const counting = new WeakSet<CdpSession>();
 const taught = new WeakMap<World, Map<number, number>>();
 
-/** A handle in the page's own world. Asked for listeners through one of an isolated world, Chromium corrupts a wrapper, and the renderer later crashes. */
-async function documentOf({ pageContext }: Frame): Promise<string | undefined> {
-  const page = { expression: 'document', uniqueContextId: pageContext?.uniqueId, objectGroup: HANDLES };
-  return (await pageContext?.session.send('Runtime.evaluate', page).catch(ignore))?.result.objectId;
+/**
+ * A handle in the page's own world. Asked for listeners through one of an isolated world, Chromium corrupts a wrapper,
+ * and the renderer later crashes. Through one that is in an object group, it describes each handler's function too.
+ */
+function documentOf({ pageContext }: Frame): Promise<string | undefined> | undefined {
+  if (!pageContext) return undefined;
+  pageContext.document ??= pageContext.session
+    .send('Runtime.evaluate', { expression: 'document', uniqueContextId: pageContext.uniqueId })
+    .then(({ result }) => result.objectId, ignore);
+  return pageContext.document;
 }
 
 async function listenersUnder(

@@ -168,7 +168,7 @@ export class Settling {
       this.#result.pending = insists && awaited.some(isUnanswered);
       return undefined;
     }
-    if (effects.awaitsSocket) {
+    if (effects.awaitsSocket && !this.#newDocument) {
       await visit.until(() => !effects.awaitsSocket, SOCKET_WAIT_MS);
       effects.awaitsSocket = false;
       return 'none';

@@ -8,7 +8,7 @@ import { type CdpSession, ProtocolError } from './connection.ts';
 export type Method = keyof AgentMethods;
 export type Returned<Name extends Method> = Awaited<ReturnType<AgentMethods[Name]>>;
 
-export const HANDLES = 'dsh-browser';
+const HANDLES = 'dsh-browser';
 const NODES_PER_CALL = 5000;
 
 /** The document went away while it was being asked. */
