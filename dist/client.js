@@ -35,8 +35,9 @@ var ApiError = class extends Error {
     this.code = code;
   }
 };
+var routeUrl = (route) => new URL(`dsh-browser-actors/${route}`, document.baseURI);
 async function request(route, body, signal) {
-  const response = await fetch(new URL(`dsh-browser-actors/${route}`, document.baseURI), {
+  const response = await fetch(routeUrl(route), {
     method: "POST",
     headers: { "content-type": "application/json" },
     body: JSON.stringify(body),
@@ -50,8 +51,68 @@ async function post(route, body = {}, signal) {
   return (await request(route, body, signal)).json();
 }
 
-// client/desktop/badge.tsx
+// client/texts/index.ts
 var import_react = require("react");
+var NAMESPACE = "dsh-browser-actors";
+var TextContext = (0, import_react.createContext)((key) => key);
+var useText = () => (0, import_react.useContext)(TextContext);
+
+// client/ui/slot.tsx
+var import_react2 = require("react");
+
+// src/core/errors.ts
+var BrowserError = class _BrowserError extends Error {
+  name = "BrowserError";
+  code;
+  detail;
+  obstacle;
+  constructor(code, detail, options = {}) {
+    super(`${code}: ${detail}`, options);
+    this.code = code;
+    this.detail = detail;
+    this.obstacle = options.obstacle;
+  }
+  /** The same failure with other words. */
+  reworded(detail) {
+    return new _BrowserError(this.code, detail, { cause: this.cause, obstacle: this.obstacle });
+  }
+};
+function messageOf(error) {
+  if (error instanceof BrowserError) return error.detail;
+  return error instanceof Error ? error.message : String(error);
+}
+
+// client/ui/slot.tsx
+var import_jsx_runtime = require("react/jsx-runtime");
+var Boundary = class extends import_react2.Component {
+  state = {};
+  static getDerivedStateFromError(error) {
+    return { failure: messageOf(error) };
+  }
+  render() {
+    const { t, children } = this.props;
+    if (this.state.failure === void 0) return children;
+    return /* @__PURE__ */ (0, import_jsx_runtime.jsxs)("div", { className: "dba dba-notice", "data-tone": "danger", role: "alert", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime.jsx)("span", { children: t("failed", { message: this.state.failure }) }),
+      /* @__PURE__ */ (0, import_jsx_runtime.jsx)("button", { type: "button", className: "dba-button", onClick: () => this.setState({ failure: void 0 }), children: t("retry") })
+    ] });
+  }
+};
+function fillSlot(ctx, options, Content) {
+  const Guarded = (props) => /* @__PURE__ */ (0, import_jsx_runtime.jsx)(TextContext.Provider, { value: props.t, children: /* @__PURE__ */ (0, import_jsx_runtime.jsx)(Boundary, { t: props.t, children: /* @__PURE__ */ (0, import_jsx_runtime.jsx)(Content, { ...props }) }) });
+  return ctx.slots.inject(options.name, () => {
+    try {
+      return ctx.slots.register({ ...options, locale: NAMESPACE }, Guarded);
+    } catch (error) {
+      console.error("[dsh-browser-actors]", error);
+      return () => {
+      };
+    }
+  });
+}
+
+// client/desktop/badge.tsx
+var import_react3 = require("react");
 
 // client/desktop/guests.ts
 var POLL_MS = 20;
@@ -89,9 +150,8 @@ async function comesToRest(element, ms) {
 }
 
 // client/desktop/badge.tsx
-var import_jsx_runtime = require("react/jsx-runtime");
+var import_jsx_runtime2 = require("react/jsx-runtime");
 var REFRESH_MS = 1500;
-var BADGE_TEXTS = { en: { shared: "Shared with the agent" }, zh: { shared: "正在与智能体共享" } };
 var PILL = {
   position: "fixed",
   transform: "translate(-100%, -50%)",
@@ -111,9 +171,10 @@ function placeOf(seat) {
   const page = element.getBoundingClientRect();
   return [bar ? { left: bar.right - 6, top: bar.top + bar.height / 2 } : { left: page.right - 6, top: page.top - 14 }];
 }
-function SharedBadge({ t }) {
-  const [places, setPlaces] = (0, import_react.useState)([]);
-  (0, import_react.useEffect)(() => {
+function SharedBadge() {
+  const t = useText();
+  const [places, setPlaces] = (0, import_react3.useState)([]);
+  (0, import_react3.useEffect)(() => {
     const stop = new AbortController();
     const { signal } = stop;
     let seats = [];
@@ -138,9 +199,9 @@ function SharedBadge({ t }) {
       sizes.disconnect();
     };
   }, []);
-  return places.map((at) => /* @__PURE__ */ (0, import_jsx_runtime.jsxs)("span", { role: "status", style: { ...PILL, ...at }, children: [
+  return places.map((at) => /* @__PURE__ */ (0, import_jsx_runtime2.jsxs)("span", { role: "status", style: { ...PILL, ...at }, children: [
     "● ",
-    t("shared")
+    t("desktop.shared")
   ] }, `${at.left} ${at.top}`));
 }
 
@@ -266,8 +327,7 @@ async function carryOut(handlers, { name, input }) {
   try {
     return { value: await handlers[name](input) };
   } catch (error) {
-    const refusal = error instanceof Error ? error.message : String(error);
-    return { refusal: refusal.slice(0, 1e3), offScreen: error instanceof OffScreen };
+    return { refusal: messageOf(error).slice(0, 1e3), offScreen: error instanceof OffScreen };
   }
 }
 async function serveBridge(handlers, facts, signal) {
@@ -340,7 +400,6 @@ var Focus = class {
 };
 
 // client/desktop/index.ts
-var NAMESPACE = "dsh-browser-actors-desktop";
 function serveSidebar(service, workspace) {
   const stop = new AbortController();
   const sidebar = new Sidebar(service, workspace);
@@ -378,17 +437,14 @@ function mountDesktop(ctx) {
     if (typeof service?.mounted !== "object") return;
     scope.effect(() => serveSidebar(service, () => scope.get("uiWorkspace")));
   });
-  ctx.effect(() => ctx.locale.register(NAMESPACE, BADGE_TEXTS));
-  const slot = { name: "shell.overlay", id: `${NAMESPACE}:shared`, order: 30, locale: NAMESPACE };
-  ctx.effect(() => ctx.slots.inject(slot.name, () => ctx.slots.register(slot, SharedBadge)));
+  ctx.effect(() => fillSlot(ctx, { name: "shell.overlay", id: `${NAMESPACE}:shared`, order: 30 }, SharedBadge));
 }
 
 // client/panel/mount.tsx
 var import_react14 = require("react");
 
 // client/ui/hooks.ts
-var import_react2 = require("react");
-var messageOf = (error) => error instanceof Error ? error.message : String(error);
+var import_react4 = require("react");
 function repeat(pauseMs, work) {
   const stop = new AbortController();
   let timer;
@@ -403,9 +459,9 @@ function repeat(pauseMs, work) {
   };
 }
 function usePolled(route, sessionId, everyMs) {
-  const [state, setState] = (0, import_react2.useState)({});
-  const [round, setRound] = (0, import_react2.useState)(0);
-  (0, import_react2.useEffect)(() => {
+  const [state, setState] = (0, import_react4.useState)({});
+  const [round, setRound] = (0, import_react4.useState)(0);
+  (0, import_react4.useEffect)(() => {
     if (everyMs === void 0) return;
     return repeat(everyMs, async (signal) => {
       try {
@@ -415,12 +471,12 @@ function usePolled(route, sessionId, everyMs) {
       }
     });
   }, [route, sessionId, everyMs, round]);
-  return { ...state, refresh: (0, import_react2.useCallback)(() => setRound((count) => count + 1), []) };
+  return { ...state, refresh: (0, import_react4.useCallback)(() => setRound((count) => count + 1), []) };
 }
 function useOnScreen(element) {
-  const [inView, setInView] = (0, import_react2.useState)(false);
-  const [hidden, setHidden] = (0, import_react2.useState)(document.hidden);
-  (0, import_react2.useEffect)(() => {
+  const [inView, setInView] = (0, import_react4.useState)(false);
+  const [hidden, setHidden] = (0, import_react4.useState)(document.hidden);
+  (0, import_react4.useEffect)(() => {
     const observer = new IntersectionObserver(
       (entries) => setInView((entries.at(-1)?.intersectionRect.width ?? 0) > 0),
       {
@@ -439,7 +495,7 @@ function useOnScreen(element) {
 }
 
 // client/ui/store.ts
-var import_react3 = require("react");
+var import_react5 = require("react");
 function createStore(initial) {
   const listeners = /* @__PURE__ */ new Set();
   let value = initial;
@@ -455,7 +511,7 @@ function createStore(initial) {
     }
   };
 }
-var useStore = (store) => (0, import_react3.useSyncExternalStore)(store.subscribe, store.get);
+var useStore = (store) => (0, import_react5.useSyncExternalStore)(store.subscribe, store.get);
 
 // client/shell.ts
 var ATTENTION_MS = 1500;
@@ -465,9 +521,8 @@ var shownSessions = createStore([]);
 function followAttention() {
   const windowId = Math.random().toString(36).slice(2);
   const leave = () => {
-    const url = new URL("dsh-browser-actors/attention", document.baseURI);
     const body = JSON.stringify({ windowId, leaving: true });
-    fetch(url, { method: "POST", body, keepalive: true }).catch(() => {
+    fetch(routeUrl("attention"), { method: "POST", body, keepalive: true }).catch(() => {
     });
   };
   const stop = repeat(ATTENTION_MS, async (signal) => {
@@ -488,14 +543,8 @@ function dropSummons(sessionId) {
   attention.set({ ...known, summonses: known.summonses.filter((summons) => summons.sessionId !== sessionId) });
 }
 
-// client/texts/index.ts
-var import_react4 = require("react");
-var NAMESPACE2 = "dsh-browser-actors";
-var TextContext = (0, import_react4.createContext)((key) => key);
-var useText = () => (0, import_react4.useContext)(TextContext);
-
 // client/ui/icons.tsx
-var import_jsx_runtime2 = require("react/jsx-runtime");
+var import_jsx_runtime3 = require("react/jsx-runtime");
 var PATHS = {
   back: "M13 8H3m4.5-4.5L3 8l4.5 4.5",
   forward: "M3 8h10M8.5 3.5 13 8l-4.5 4.5",
@@ -508,37 +557,7 @@ var PATHS = {
   picture: "M4 2.75h8A1.75 1.75 0 0 1 13.75 4.5v7A1.75 1.75 0 0 1 12 13.25H4a1.75 1.75 0 0 1-1.75-1.75v-7A1.75 1.75 0 0 1 4 2.75ZM2.5 11 6 7.5l3 3L10.5 9l3 3"
 };
 function Icon({ name }) {
-  return /* @__PURE__ */ (0, import_jsx_runtime2.jsx)("svg", { className: "dba-icon", viewBox: "0 0 16 16", "aria-hidden": "true", children: /* @__PURE__ */ (0, import_jsx_runtime2.jsx)("path", { d: PATHS[name] }) });
-}
-
-// client/ui/slot.tsx
-var import_react5 = require("react");
-var import_jsx_runtime3 = require("react/jsx-runtime");
-var Boundary = class extends import_react5.Component {
-  state = {};
-  static getDerivedStateFromError(error) {
-    return { failure: messageOf(error) };
-  }
-  render() {
-    const { t, children } = this.props;
-    if (this.state.failure === void 0) return children;
-    return /* @__PURE__ */ (0, import_jsx_runtime3.jsxs)("div", { className: "dba dba-notice", "data-tone": "danger", role: "alert", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime3.jsx)("span", { children: t("failed", { message: this.state.failure }) }),
-      /* @__PURE__ */ (0, import_jsx_runtime3.jsx)("button", { type: "button", className: "dba-button", onClick: () => this.setState({ failure: void 0 }), children: t("retry") })
-    ] });
-  }
-};
-function fillSlot(ctx, options, Content) {
-  const Guarded = (props) => /* @__PURE__ */ (0, import_jsx_runtime3.jsx)(TextContext.Provider, { value: props.t, children: /* @__PURE__ */ (0, import_jsx_runtime3.jsx)(Boundary, { t: props.t, children: /* @__PURE__ */ (0, import_jsx_runtime3.jsx)(Content, { ...props }) }) });
-  return ctx.slots.inject(options.name, () => {
-    try {
-      return ctx.slots.register({ ...options, locale: NAMESPACE2 }, Guarded);
-    } catch (error) {
-      console.error("[dsh-browser-actors]", error);
-      return () => {
-      };
-    }
-  });
+  return /* @__PURE__ */ (0, import_jsx_runtime3.jsx)("svg", { className: "dba-icon", viewBox: "0 0 16 16", "aria-hidden": "true", children: /* @__PURE__ */ (0, import_jsx_runtime3.jsx)("path", { d: PATHS[name] }) });
 }
 
 // client/panel/overlay.tsx
@@ -755,11 +774,11 @@ var GestureQueue = class {
 // client/live/prompts.tsx
 var import_react8 = require("react");
 var import_jsx_runtime6 = require("react/jsx-runtime");
-var onEscape = (cancel) => (event) => {
-  if (event.key !== "Escape" || event.nativeEvent.isComposing) return;
+var onKey = (key, handle) => (event) => {
+  if (event.key !== key || event.nativeEvent.isComposing) return;
   event.preventDefault();
   event.stopPropagation();
-  cancel();
+  handle();
 };
 function PageDialog({ dialog, host, driving, answer }) {
   const t = useText();
@@ -778,7 +797,7 @@ function PageDialog({ dialog, host, driving, answer }) {
       role: "alertdialog",
       tabIndex: -1,
       "aria-label": t("dialog.title", { host }),
-      onKeyDown: onEscape(() => driving && answer(false)),
+      onKeyDown: onKey("Escape", () => driving && answer(false)),
       onSubmit: (event) => {
         event.preventDefault();
         answer(true, dialog.type === "prompt" ? text : void 0);
@@ -808,7 +827,7 @@ function ChoiceList({ choices, choose }) {
   const list = (0, import_react8.useRef)(null);
   (0, import_react8.useEffect)(() => list.current?.focus(), []);
   const pick = () => choose(Math.max(0, list.current?.selectedIndex ?? 0));
-  return /* @__PURE__ */ (0, import_jsx_runtime6.jsx)("div", { className: "dba-cover", children: /* @__PURE__ */ (0, import_jsx_runtime6.jsxs)("div", { className: "dba-prompt", role: "dialog", "aria-label": t("choices.title"), onKeyDown: onEscape(choose), children: [
+  return /* @__PURE__ */ (0, import_jsx_runtime6.jsx)("div", { className: "dba-cover", children: /* @__PURE__ */ (0, import_jsx_runtime6.jsxs)("div", { className: "dba-prompt", role: "dialog", "aria-label": t("choices.title"), onKeyDown: onKey("Escape", choose), children: [
     /* @__PURE__ */ (0, import_jsx_runtime6.jsx)(
       "select",
       {
@@ -818,7 +837,7 @@ function ChoiceList({ choices, choose }) {
         size: Math.min(8, Math.max(2, choices.length)),
         defaultValue: choices.findIndex(({ selected }) => selected),
         onClick: ({ target }) => target instanceof HTMLOptionElement && !target.disabled && pick(),
-        onKeyDown: ({ key }) => key === "Enter" && pick(),
+        onKeyDown: onKey("Enter", pick),
         children: choices.map(({ label, disabled }, index) => /* @__PURE__ */ (0, import_jsx_runtime6.jsx)("option", { value: index, disabled, children: label }, index))
       }
     ),
@@ -1023,10 +1042,10 @@ function Stage({ sessionId, page, watching, covered, send, leave, children }) {
       painter.stop();
     };
   }, [sessionId, pageId, streaming]);
-  (0, import_react9.useEffect)(() => {
-    if (!driving || covered || !viewport || !picture.current || !keys.current) return;
+  (0, import_react9.useLayoutEffect)(() => {
+    if (!typing || !viewport || !picture.current || !keys.current) return;
     return capture({ picture: picture.current, keys: keys.current, viewport, send, leave });
-  }, [driving, covered, viewport, send, leave]);
+  }, [typing, viewport, send, leave]);
   (0, import_react9.useEffect)(() => {
     const field = keys.current;
     const { activeElement, body } = document;
@@ -1450,15 +1469,15 @@ var import_jsx_runtime14 = require("react/jsx-runtime");
 var TAB_KIND = "browser-actors";
 var MIN_WINDOW_FOR_COLUMN_PX = 1220;
 function mountInSidebar(ctx) {
-  const t = ctx.locale.bind(NAMESPACE2);
+  const t = ctx.locale.bind(NAMESPACE);
   const title = () => t("title");
-  const guide = [{ id: NAMESPACE2, order: 60, title, description: () => t("description") }];
+  const guide = [{ id: NAMESPACE, order: 60, title, description: () => t("description") }];
   ctx.inject(["sidebarRightTabs"], (scope) => {
     const tabs = scope.get("sidebarRightTabs");
-    if (tabs) scope.effect(() => tabs.register({ id: NAMESPACE2, kind: TAB_KIND, title, guide }));
+    if (tabs) scope.effect(() => tabs.register({ id: NAMESPACE, kind: TAB_KIND, title, guide }));
   });
   ctx.effect(
-    () => fillSlot(ctx, { name: "sidebar.right.pane.tab", key: NAMESPACE2 }, ({ sessionId }) => /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(Panel, { sessionId }, sessionId))
+    () => fillSlot(ctx, { name: "sidebar.right.pane.tab", key: NAMESPACE }, ({ sessionId }) => /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(Panel, { sessionId }, sessionId))
   );
 }
 function detailsColumn(ctx) {
@@ -1500,8 +1519,8 @@ function mountPanel(ctx) {
     ] });
   }
   mountInSidebar(ctx);
-  ctx.effect(() => fillSlot(ctx, { name: "conversation.session.header.utilities", id: NAMESPACE2 }, Opener));
-  ctx.effect(() => fillSlot(ctx, { name: "shell.overlay", id: NAMESPACE2 }, Overlay));
+  ctx.effect(() => fillSlot(ctx, { name: "conversation.session.header.utilities", id: NAMESPACE }, Opener));
+  ctx.effect(() => fillSlot(ctx, { name: "shell.overlay", id: NAMESPACE }, Overlay));
   ctx.effect(followAttention);
 }
 
@@ -1653,6 +1672,10 @@ function Form({ open }) {
       setResult({ problem: messageOf(failure) });
     }
   }
+  function discard() {
+    setDrafts({});
+    setResult(void 0);
+  }
   const costsPages = changes.length > 0 && reply.openPages > 0;
   return /* @__PURE__ */ (0, import_jsx_runtime17.jsxs)("div", { className: "dba-form", children: [
     !reply.writable && /* @__PURE__ */ (0, import_jsx_runtime17.jsx)("p", { className: "dba-notice", children: t("settings.readOnly") }),
@@ -1675,7 +1698,7 @@ function Form({ open }) {
         costsPages && t("settings.closesPages", { count: reply.openPages }),
         result === "saved" && changes.length === 0 && t("settings.saved")
       ] }),
-      /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(Button, { disabled: changes.length === 0, onClick: () => setDrafts({}), children: t("settings.discard") }),
+      /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(Button, { disabled: changes.length === 0, onClick: discard, children: t("settings.discard") }),
       /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(Button, { primary: true, disabled: !savable, onClick: save, children: t("settings.save") })
     ] })
   ] });
@@ -1694,7 +1717,7 @@ function SettingsCard() {
 }
 function mountSettings(ctx) {
   for (const name of ["settings.plugin.item", "plugins.bundle.config"])
-    ctx.effect(() => fillSlot(ctx, { name, key: NAMESPACE2 }, SettingsCard));
+    ctx.effect(() => fillSlot(ctx, { name, key: NAMESPACE }, SettingsCard));
 }
 
 // client/styles/base.css
@@ -2171,6 +2194,7 @@ var en = {
   "setup.browserPort": "Start the browser with this flag. Any program on its computer can then control it.",
   "setup.cli": "Install playwright-cli, or set the driver to cdp.",
   "setup.browser": "No browser was found. Install Chrome, Chromium or Edge, or name one in cordis.patch.yml.",
+  "desktop.shared": "Shared with the agent",
   screenshot: "Screenshot",
   "screenshot.gone": "This screenshot is no longer kept.",
   "settings.description": "Which browser the agent uses, where it may go, and how long it waits.",
@@ -2312,6 +2336,7 @@ var zh = {
   "setup.browserPort": "带上此参数启动浏览器。之后它所在电脑上的任何程序都能控制它。",
   "setup.cli": "安装 playwright-cli，或把驱动改为 cdp。",
   "setup.browser": "没有找到浏览器。请安装 Chrome、Chromium 或 Edge，或在 cordis.patch.yml 中指定。",
+  "desktop.shared": "正在与智能体共享",
   screenshot: "截图",
   "screenshot.gone": "这张截图已被清理。",
   "settings.description": "智能体使用哪个浏览器、可以访问哪些网站、等待多久。",
@@ -2359,7 +2384,7 @@ var zh = {
 // client/index.tsx
 var inject = ["slots", "locale"];
 function mountTextsAndStyles(ctx) {
-  ctx.effect(() => ctx.locale.register(NAMESPACE2, { en, zh }));
+  ctx.effect(() => ctx.locale.register(NAMESPACE, { en, zh }));
   ctx.effect(() => {
     const style = document.head.appendChild(document.createElement("style"));
     style.textContent = [base_default, live_default, panel_default, details_default, settings_default].join("\n");

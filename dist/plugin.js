@@ -2,56 +2,55 @@
 import {
   startAttaching,
   startInspector
-} from "./chunk-2K4HOJPN.js";
-import {
-  Runtime
-} from "./chunk-TFE5S3KA.js";
+} from "./chunks/chunk-JCEBQPPK.js";
 import {
   ROUTE_PREFIX,
   createRouter,
   withSettings
-} from "./chunk-PHL2J2Y4.js";
-import "./chunk-VFMZQYZZ.js";
-import "./chunk-JHNCE4MR.js";
-import "./chunk-JAXIIXI4.js";
-import "./chunk-ZT7B5YJI.js";
-import "./chunk-ZOU23ARJ.js";
+} from "./chunks/chunk-ADAOOECH.js";
+import "./chunks/chunk-Z3SSTVSG.js";
 import {
   instructionsFor,
   offeredTools,
   renamed
-} from "./chunk-UEYVALGJ.js";
+} from "./chunks/chunk-FSOLAHBC.js";
 import {
   readGivenConfig
-} from "./chunk-WADDZO4H.js";
-import "./chunk-VTXHOISY.js";
+} from "./chunks/chunk-V7UCGNFG.js";
+import "./chunks/chunk-J4GHAZDP.js";
 import {
   ConfigSchema
-} from "./chunk-YLHBNDTW.js";
-import "./chunk-NW3XMTO4.js";
+} from "./chunks/chunk-DCFWOQVN.js";
 import {
   isOffered
-} from "./chunk-JHLUGBWO.js";
-import "./chunk-BNGSDQJD.js";
+} from "./chunks/chunk-4NHB7UIL.js";
+import {
+  Runtime
+} from "./chunks/chunk-RK4QTKCK.js";
+import "./chunks/chunk-DCEDV432.js";
+import "./chunks/chunk-Q4O7R3NM.js";
+import "./chunks/chunk-2S2HLLE6.js";
+import "./chunks/chunk-G2EMOQBM.js";
+import "./chunks/chunk-CTEC6WWF.js";
+import "./chunks/chunk-TOVKZ6CB.js";
 import {
   CARRIED_OUT
-} from "./chunk-YX2TZ4YM.js";
-import "./chunk-734XFQFX.js";
-import "./chunk-RRFZSJ23.js";
+} from "./chunks/chunk-5BGPKD6U.js";
+import "./chunks/chunk-PPWT7RD5.js";
 import {
   builtFile
-} from "./chunk-AY6WSOJ6.js";
-import "./chunk-L76NJKOG.js";
-import "./chunk-HHARXYIU.js";
-import "./chunk-R2AUFJWP.js";
-import "./chunk-4XPGAQBP.js";
-import "./chunk-YFJHMIHS.js";
-import "./chunk-ZHQMSANN.js";
+} from "./chunks/chunk-IYCVJYAS.js";
+import "./chunks/chunk-NSKOQYE4.js";
+import "./chunks/chunk-RONX3AAN.js";
+import "./chunks/chunk-KT3GTMMR.js";
+import "./chunks/chunk-3XMEOWCG.js";
+import "./chunks/chunk-UI2TXJ4I.js";
+import "./chunks/chunk-DNHFBX37.js";
 import {
   BrowserError,
   messageOf,
   toBrowserError
-} from "./chunk-4YM4PEW5.js";
+} from "./chunks/chunk-VUPSTHWC.js";
 
 // src/hosts/dsh/plugin.ts
 import Schema from "@deepseek-ai/schemastery";
@@ -67,6 +66,9 @@ import { readFileSync } from "node:fs";
 // src/hosts/dsh/caller.ts
 function workspaceOf(ctx, { session }) {
   return service(ctx, "workingDirectory")?.get(session) ?? session.header.cwd ?? service(ctx, "sandboxPolicy")?.resolve({ session }).workspaceRoot ?? process.cwd();
+}
+function projectOf(ctx, agent) {
+  return agent.session.header.cwd ?? workspaceOf(ctx, agent);
 }
 function callerFor(ctx, agent, exec) {
   const { session } = agent;
@@ -118,7 +120,8 @@ function liveAgent(ctx, { agent }) {
   throw new BrowserError("SESSION_CLOSED", "This call belongs to no live session. Nothing was done.");
 }
 function isConcurrencySafe(name2, args) {
-  return name2.endsWith("browser_open") || !name2.endsWith("browser_close") && "pageId" in Object(args);
+  const namesPage = typeof args === "object" && args !== null && "pageId" in args;
+  return name2.endsWith("browser_open") || namesPage && !name2.endsWith("browser_close");
 }
 function toDshTool(ctx, runtime, card, load) {
   const carriedOut = /* @__PURE__ */ new WeakSet();
@@ -127,7 +130,7 @@ function toDshTool(ctx, runtime, card, load) {
     tool = (await load()).find(({ name: name2 }) => name2 === card.name);
     if (!tool) throw new BrowserError("INTERNAL", `${card.name} is missing from this build.`);
     const agent = liveAgent(ctx, exec);
-    const session = runtime.session(agent, { sessionId: agent.id, workspace: workspaceOf(ctx, agent) });
+    const session = runtime.session(agent, { sessionId: agent.id, workspace: projectOf(ctx, agent) });
     const value = await tool.execute(args, { runtime, session, caller: callerFor(ctx, agent, exec) });
     if (tool.effect === "action") carriedOut.add(exec);
     const picture = tool.picture(value, args);
@@ -160,7 +163,7 @@ function dshTools(ctx, runtime) {
 function recorderFor(runtime) {
   let loaded;
   return (call) => {
-    loaded ??= import("./timeline-2G7ZEUWA.js");
+    loaded ??= import("./chunks/timeline-7ZYLXOKF.js");
     loaded.then(({ timelineOf }) => timelineOf(call.session).add(call)).catch((error) => runtime.warn(messageOf(error)));
   };
 }
@@ -174,7 +177,7 @@ function mountWeb(ctx, runtime, settings) {
       const handler = createRouter({
         gate,
         unmounted: mounted.signal,
-        routes: () => routes ??= import("./routes-TKBMK46A.js").then(({ allRoutes }) => allRoutes(runtime, settings))
+        routes: () => routes ??= import("./chunks/routes-2WTDTK2F.js").then(({ allRoutes }) => allRoutes(runtime, settings))
       });
       const unregister = server.register({ kind: "prefix", path: ROUTE_PREFIX, handler });
       const record = recorderFor(runtime);
