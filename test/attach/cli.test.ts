@@ -18,7 +18,7 @@ const recorded = (name) => expect.poll(() => site.values(name), PATIENT);
 
 beforeAll(async () => {
   [chromium, site] = await Promise.all([startChromium(), startSite({ '/form': PAGE })]);
-  host = await startHost({ driver: 'cli', command: PLAYWRIGHT_CLI, cdpUrl: chromium.url, timeoutMs: 50_000 });
+  host = await startHost({ driver: 'cli', command: PLAYWRIGHT_CLI, cdpUrl: chromium.url });
   await chromium.openTab(site.url('/form?theirs'));
   sessions = await Promise.all(
     [host, host.newSession()].map(async ({ call }, index) => {

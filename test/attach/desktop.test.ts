@@ -198,7 +198,7 @@ test("keys do not land in the shell's input when the person clicks into it meanw
 });
 
 test('playwright-cli drives an older guest, and its keys stay out of the shell', async () => {
-  await loadHost({ driver: 'cli', command: PLAYWRIGHT_CLI, timeoutMs: 50_000 });
+  await loadHost({ driver: 'cli', command: PLAYWRIGHT_CLI });
   await desktop.openTab(site.url('/form'));
   const { pageId } = await host.call('browser_claim');
   await inShell('shell.chat.focus()');

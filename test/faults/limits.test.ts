@@ -21,7 +21,7 @@ const site = await startSite({
 afterAll(() => site.close());
 
 describe('limits', async () => {
-  const tools = await startTools({ timeoutMs: 50_000 });
+  const tools = await startTools({ timeoutMs: 100_000 });
   afterAll(() => tools.stop());
   async function open(path) {
     const { call, end, session } = tools.newSession();

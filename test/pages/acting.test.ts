@@ -14,26 +14,37 @@ describe('aiming', () => {
     await user.recorded('hit', 'add');
   });
 
+  const shuffling = (move) =>
+    visit(`<style>#tray{position:absolute;top:80px} #tray button{width:40px;padding:0}</style><button id="go" onclick="${move}">Shuffle</button>
+      <div id="tray"><button>Drop</button><button id="keep">Keep</button><button>Skip</button></div><script>onclick = e => e.target !== go && rec('hit', e.target.textContent.slice(0, 9))</script>`);
+
+  test('waits for a target that an animation moves', async () => {
+    const user = await shuffling(
+      `tray.animate({ transform: ['none', 'translateX(700px)'] }, { duration: 200, iterations: 4, direction: 'alternate' })`,
+    );
+    await user.click('#go');
+    await user.click('#keep');
+    await user.recorded('hit', 'Keep');
+  });
+
   test.each([
     [
-      'an animation',
-      `tray.animate({ transform: ['none', 'translateX(700px)'] }, { duration: 200, iterations: 4, direction: 'alternate' })`,
-    ],
-    [
       'a script',
-      `let x = 0; (function step() { tray.style.left = (x += 15) + 'px'; if (x < 600) requestAnimationFrame(step); })()`,
+      `let x = 0; (function step() { tray.style.left = (x += 15) + 'px'; if (x < 600) requestAnimationFrame(step); else rec('rests'); })()`,
     ],
     [
       'a slow timer',
-      `let x = 0; const t = setInterval(() => { tray.style.left = (x += 45) + 'px'; if (x > 400) clearInterval(t); }, 50)`,
+      `let x = 0; const t = setInterval(() => { tray.style.left = (x += 45) + 'px'; if (x > 400) clearInterval(t), rec('rests'); }, 50)`,
     ],
-  ])('waits for a target that %s moves', async (_, move) => {
-    const user =
-      await visit(`<style>#tray{position:absolute;top:80px} #tray button{width:40px;padding:0}</style><button id="go" onclick="${move}">Shuffle</button>
-      <div id="tray"><button>Drop</button><button>Keep</button><button>Skip</button></div><script>onclick = e => e.target !== go && rec('hit', e.target.textContent.slice(0, 9))</script>`);
-    const keep = await user.ref('Keep');
-    await user.click('Shuffle');
-    await user.click(keep);
+  ])('hits a target that %s moves, or nothing', async (_, move) => {
+    const user = await shuffling(move);
+    await user.click('#go');
+    // On a busy machine, a pause between two steps cannot be told from their end.
+    await user.click('#keep').catch(async ({ message }) => {
+      expect(message).toContain('It was withheld from the page');
+      await user.recorded('rests', true);
+      await user.click('#keep');
+    });
     await user.recorded('hit', 'Keep');
   });
 

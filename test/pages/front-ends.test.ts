@@ -21,12 +21,15 @@ async function openApp(file) {
     (extension, type) =>
     ({ send }) =>
       send(outputFiles.find(({ path }) => path.endsWith(extension))?.text, 200, { 'content-type': type });
-  return visit({
+  const user = await visit({
     '/': '<link rel="stylesheet" href="/app.css"><div id="app"></div><script src="/app.js"></script>',
     '/app.js': serve('.js', 'text/javascript; charset=utf-8'),
     '/app.css': serve('.css', 'text/css'),
     '/save': ({ body, rec, send }) => rec('saved', JSON.parse(body)) ?? send('Reference K42'),
   });
+  // On a busy machine a large bundle runs for longer than a navigation waits.
+  await user.act({ action: 'wait', url: user.site.url(), timeoutMs: 30_000 });
+  return user;
 }
 
 test('Material UI and react-select: a booking through tabs, menus and a dialog', async () => {

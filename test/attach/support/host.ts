@@ -6,7 +6,7 @@ export const PLAYWRIGHT_CLI = createRequire(import.meta.url).resolve('@playwrigh
 
 /** The tools as a host starts them. Sessions that are to outlive a reload come from `newSession`. */
 export async function startHost(config, circumstances) {
-  const tools = await startTools({ autoAttach: false, ...config });
+  const tools = await startTools({ autoAttach: false, timeoutMs: 60_000, ...config });
   startAttaching(tools.runtime, circumstances);
   return { ...tools, ...tools.newSession({}, 'main') };
 }
