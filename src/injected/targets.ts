@@ -12,8 +12,8 @@ import { drawAlone, OPEN_SURROUNDINGS } from './walk.ts';
 export function currentRef(element: Element): string | undefined {
   const role = entryOf(element)?.role ?? roleOf(element);
   if (!CONTAINERS.has(role) && element !== document.body && element.childElementCount < 200) {
-    // What was only hoverable had no listener above it, and would turn clickable if one were supposed now.
-    const delegate = entryOf(element) && role !== 'hoverable' ? element.parentElement : undefined;
+    // These have their refs without a listener above them, and would turn clickable if one were supposed now.
+    const delegate = entryOf(element) && !/^(hoverable|listitem)$/.test(role) ? element.parentElement : undefined;
     drawAlone(element, {}, { ...OPEN_SURROUNDINGS, delegate: delegate ?? undefined });
   }
   return entryOf(element)?.ref;

@@ -128,3 +128,11 @@ test('the areas of an image map are links, and each is clicked on its own shape'
   for (const name of ['North', 'East', 'South']) await user.click(name);
   await user.recorded('hit', 'North', 'East', 'South');
 });
+
+test('a list item whose actions show on hover keeps its ref', async () => {
+  const user = await visit(`<style>li button { opacity: 0 } li:hover button { opacity: 1 }</style>
+    <ul><li>Mail one <button onclick="rec('archived', 1)">Archive</button><li>Mail two <button onclick="rec('archived', 2)">Archive</button></ul>`);
+  await user.hover('Mail two');
+  await user.click('Archive');
+  await user.recorded('archived', 2);
+});
