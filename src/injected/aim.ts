@@ -51,6 +51,12 @@ export function reaches(hit: Element | undefined, element: Element): boolean {
   return isField(element) && decorates(hit, element);
 }
 
+/** A clickable in a row or a card has an action of its own. One in a button is as likely that button's face. */
+function isOnInnerTarget(hit: Element | undefined, element: Element): boolean {
+  if (hit === element || isAnotherControl(element)) return false;
+  return closest(hit, (up) => up === element || entryOf(up)?.role === 'clickable') !== element;
+}
+
 function boxesOf(element: Element): DOMRect[] {
   const picture = pictureOf(element);
   if (picture) return [boxOnPicture(element, picture)];
@@ -168,8 +174,14 @@ export function aim(element: Element, needs: Needs, budgetMs: number): Promise<P
       );
     // An input that is shrunk to a speck may lie anywhere, and its label is what a person presses.
     if (surfaces.length > 1 && element.getBoundingClientRect().width < SPECK_PX) surfaces.reverse();
-    const accepts = (hit: Element | undefined): boolean =>
-      (needs.anywhere && contains(element, hit)) || reaches(hit, element);
-    return search({ element, surface, points: () => pointsOn(surfaces), accepts });
+    let lastHit: Element | undefined;
+    const accepts = (hit: Element | undefined): boolean => {
+      lastHit = hit;
+      return (needs.anywhere && contains(element, hit)) || reaches(hit, element);
+    };
+    const found = search({ element, surface, points: () => pointsOn(surfaces), accepts });
+    if (found instanceof Refusal || needs.anywhere || !isOnInnerTarget(lastHit, element)) return found;
+    const isClear = ({ x, y }: Point): boolean => accepts(elementAt(x, y)) && !isOnInnerTarget(lastHit, element);
+    return [...pointsOn(surfaces)].find(isClear) ?? found;
   });
 }

@@ -136,3 +136,12 @@ test('a list item whose actions show on hover keeps its ref', async () => {
   await user.click('Archive');
   await user.recorded('archived', 2);
 });
+
+test('a click on a card keeps clear of a clickable at its centre', async () => {
+  const user =
+    await visit(`<div style="display:flex;width:300px" onclick="rec('hit', 'card')"><span style="width:100px">Report</span>
+    <span style="width:100px" onclick="event.stopPropagation(); rec('hit', 'delete')">Delete</span></div>`);
+  await user.click('Report');
+  await user.click('Delete');
+  await user.recorded('hit', 'card', 'delete');
+});
