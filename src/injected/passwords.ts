@@ -1,9 +1,21 @@
 const concealed = new WeakSet<Node>();
+const MAX_RECENT = 20;
+/** A shorter value, such as one digit of a code, is in other fields by chance. */
+const MIN_TELLING_CHARS = 4;
+const recent: HTMLInputElement[] = [];
 const PASSWORD_NAME = /(^|[^a-z])(pass(word|wd|phrase)|pwd)$|[a-z]Password$/;
 
 /** A password stays one when the page's "show password" button makes its field plain text. */
 export function rememberPassword(field: Node): void {
+  if (!concealed.has(field) && field instanceof HTMLInputElement && recent.push(field) > MAX_RECENT) recent.shift();
   concealed.add(field);
+}
+
+/** Some of those buttons put a plain field with the same value in the password's place. */
+function standsInForPassword(field: Element): boolean {
+  if (recent.length === 0 || !(field instanceof HTMLInputElement) || field.value.length < MIN_TELLING_CHARS)
+    return false;
+  return recent.some((original) => original.value === field.value && !original.checkVisibility());
 }
 
 export function isPassword(field: Element): boolean {
@@ -12,7 +24,8 @@ export function isPassword(field: Element): boolean {
     field.getAttribute('type')?.toLowerCase() === 'password' ||
     /(current|new)-password/.test(field.getAttribute('autocomplete') ?? '') ||
     PASSWORD_NAME.test(field.getAttribute('name') ?? field.id) ||
-    getComputedStyle(field).getPropertyValue('-webkit-text-security') !== 'none';
-  if (secret) concealed.add(field);
+    getComputedStyle(field).getPropertyValue('-webkit-text-security') !== 'none' ||
+    standsInForPassword(field);
+  if (secret) rememberPassword(field);
   return secret;
 }

@@ -285,3 +285,15 @@ describe('a huge page', () => {
     expect((await user.click('Swap')).changes).toBe('- row |Fresh\ngone: row |Order 700\ngone: button "Edit"');
   });
 });
+
+test.each(['word.replaceWith(plain)', 'word.hidden = true; word.after(plain)'])(
+  'a password stays hidden in a plain field that takes its place: %s',
+  async (swap) => {
+    const user = await visit(`<input id="word" type="password" aria-label="Key">
+      <button onclick="const plain = document.createElement('input'); plain.value = word.value; ${swap}">Show</button>`);
+    await user.fill('Key', 'hunter2');
+    const results = [(await user.click('Show')).text, await user.snapshot(), (await user.call('read')).text];
+    expect(results[1]).toContain('[hidden]');
+    expect(results.join()).not.toContain('hunter2');
+  },
+);
