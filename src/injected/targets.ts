@@ -5,6 +5,7 @@ import { recordAround } from './meaning.ts';
 import { entryFor, entryOf } from './refs.ts';
 import { Refusal } from './refusal.ts';
 import { CONTAINERS, roleOf } from './roles.ts';
+import { seenText } from './seen-text.ts';
 import { preferShown, queryAll } from './selectors.ts';
 import { drawAlone, OPEN_SURROUNDINGS } from './walk.ts';
 
@@ -24,8 +25,8 @@ export function describe(element: Element): string {
   const entry = entryOf(element);
   if (entry) return `${entry.role}${entry.name ? ` ${JSON.stringify(clip(entry.name, 80))}` : ''} [ref=${entry.ref}]`;
   const mark = element.id ? `#${element.id}` : element.classList[0] ? `.${element.classList[0]}` : '';
-  const text = element instanceof HTMLElement ? inert(element.innerText) : '';
-  return `<${clip(inert(element.localName + mark), 60)}>${text ? ` ${JSON.stringify(clip(text, 80))}` : ''}`;
+  const text = seenText(element);
+  return `<${clip(inert(element.localName + mark), 60)}>${text ? ` ${JSON.stringify(text)}` : ''}`;
 }
 
 function byRef(ref: string): Element {
@@ -36,8 +37,8 @@ function byRef(ref: string): Element {
     throw new Refusal('STALE_REF', `${was} is not on the page now. Take a snapshot for fresh refs.`);
   if (currentRef(element) === ref) return element;
   const around = recordAround(element);
-  const record = around instanceof HTMLElement ? inert(around.innerText) : '';
-  const where = record ? ` in ${JSON.stringify(clip(record, 80))}` : '';
+  const record = around && seenText(around);
+  const where = record ? ` in ${JSON.stringify(record)}` : '';
   throw new Refusal(
     'STALE_REF',
     `${was} now stands for something else: ${describe(element)}${where}. Use that ref only if it is what you mean.`,

@@ -87,8 +87,9 @@ export function chosenOptions(select: HTMLSelectElement, text: string): HTMLOpti
     if (option?.matches(':disabled'))
       throw new Refusal('NOT_ACTIONABLE', `The option ${JSON.stringify(inert(option.label))} is disabled.`, 'disabled');
     if (option) return option;
-    const near = options.filter(({ label }) => folded(label).includes(folded(wanted)));
-    const offered = (near.length > 0 ? near : options).slice(0, 30).map(({ label }) => JSON.stringify(inert(label)));
+    const shown = options.filter(({ hidden }) => !hidden);
+    const near = shown.filter(({ label }) => folded(label).includes(folded(wanted)));
+    const offered = (near.length > 0 ? near : shown).slice(0, 30).map(({ label }) => JSON.stringify(inert(label)));
     throw new Refusal(
       'INVALID_INPUT',
       `There is no option ${JSON.stringify(clip(wanted, 80))}. Choose from: ${offered.join(', ')}.`,

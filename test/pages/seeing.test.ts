@@ -297,3 +297,16 @@ test.each(['word.replaceWith(plain)', 'word.hidden = true; word.after(plain)'])(
     expect(results.join()).not.toContain('hunter2');
   },
 );
+
+test('errors quote no hidden text from a cover, a row or a list of options', async () => {
+  const unseen = '<span style="opacity:0">unseen</span><span style="font-size:0">unseen</span>';
+  const user = await visit(`<select aria-label="Size"><option>S<option hidden>unseen</select>
+    <ul><li><span id="who">Ann</span>${unseen} <button>Remove</button><li>Bob <button>Remove</button></ul>
+    <button onclick="who.textContent = 'Cy'; cover.hidden = false">Next</button>
+    <div id="cover" hidden style="position:fixed;inset:0;background:#fff">Cookies${unseen}</div>`);
+  await expect(user.fill('Size', 'XL')).rejects.toThrow('Choose from: "S".');
+  const remove = await user.ref('Remove');
+  await user.click('Next');
+  await expect(user.click(remove)).rejects.toThrow('in "Cy Remove"');
+  await expect(user.click('Next')).rejects.toThrow('<div#cover> "Cookies".');
+});
