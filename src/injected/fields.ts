@@ -2,6 +2,7 @@
 import { clip } from '../core/text.ts';
 import { Hint } from './hint-bits.ts';
 import { hintsOf } from './hints.ts';
+import { recordOf, sameRecord } from './meaning.ts';
 import { isPassword, rememberPassword } from './passwords.ts';
 import { Refusal } from './refusal.ts';
 import { hasEditContext, isControlRole, isEditingHost, isField, roleOf, VALUED } from './roles.ts';
@@ -184,17 +185,27 @@ export function applyFill(text?: string): void {
   assignment = undefined;
 }
 
-export function checkedState(element: Element): boolean | undefined {
-  if (element instanceof HTMLInputElement) return /^(checkbox|radio)$/.test(element.type) ? element.checked : undefined;
+export function checkedState(element: Element): boolean | 'mixed' | undefined {
+  if (element instanceof HTMLInputElement) {
+    if (element.type === 'checkbox' && element.indeterminate) return 'mixed';
+    return /^(checkbox|radio)$/.test(element.type) ? element.checked : undefined;
+  }
   const stated = element.ariaChecked ?? element.ariaPressed ?? element.ariaSelected;
+  if (stated === 'mixed') return stated;
   return stated === null ? undefined : stated === 'true';
 }
 
 export function expectChecked(element: Element, checked: boolean): void {
-  expectation = () =>
-    !element.isConnected || checkedState(element) === checked
-      ? undefined
-      : `${describe(element)} is still ${checked ? 'unchecked' : 'checked'}`;
+  const before = checkedState(element);
+  const record = recordOf(element);
+  expectation = () => {
+    const state = checkedState(element);
+    if (!element.isConnected || state === checked) return undefined;
+    // A list that drops a ticked row may give its box to the next one.
+    if (!sameRecord(record, recordOf(element), element)) return undefined;
+    const word = state === 'mixed' ? 'partly checked' : state ? 'checked' : 'unchecked';
+    return `${describe(element)} is ${state === before ? 'still' : 'now'} ${word}`;
+  };
 }
 
 export function unmetExpectation(): string | undefined {

@@ -77,7 +77,7 @@ function keyOf(record: Element, control: Element): string {
   return steady(key.slice(0, MAX_RECORD_CHARS));
 }
 
-function sameRecord(before: string, now: string, control: Element): boolean {
+export function sameRecord(before: string, now: string, control: Element): boolean {
   if (before === now || before === '') return true;
   const record = destinationOf(control) ? undefined : recordAround(control);
   if (!record) return false;

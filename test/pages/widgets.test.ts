@@ -145,3 +145,20 @@ test('a click on a card keeps clear of a clickable at its centre', async () => {
   await user.click('Delete');
   await user.recorded('hit', 'card', 'delete');
 });
+
+test('check does not take a partly checked box for an unchecked one', async () => {
+  const user = await visit(
+    `<div role="checkbox" aria-checked="mixed" onclick="this.ariaChecked = false; rec('cleared')">All</div>
+    <input id="some" type="checkbox" aria-label="Some"><script>some.indeterminate = true</script>`,
+  );
+  await user.check('All', false);
+  await user.recorded('cleared', true);
+  await expect(user.check('Some', false)).rejects.toThrow('is now checked');
+});
+
+test('check succeeds when the ticked row goes and the next one takes over its box', async () => {
+  const user = await visit(`<ul id="list"><li><label><input type="checkbox"><span id="first">Milk</span></label>
+    <li><label><input type="checkbox">Eggs</label></ul>
+    <script>list.onchange = ({ target }) => { first.textContent = 'Eggs'; target.checked = false; list.lastChild.remove(); }</script>`);
+  expect((await user.check('Milk', true)).changes).toContain('gone: checkbox "Milk"');
+});
