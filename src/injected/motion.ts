@@ -2,12 +2,15 @@
 import { animations, isStepping, movedRecently } from './mutations.ts';
 import { nextFrame, sleep } from './timing.ts';
 import { contains } from './tree.ts';
+import { isConcealed } from './visibility.ts';
 
 const MOVES =
   /^(transform|translate|scale|rotate|top|left|right|bottom|inset|margin|padding|offset|.*[wW]idth|.*[hH]eight|gridTemplate|flex)/;
 const REVEALS = /^(opacity|visibility|display|height|maxHeight|gridTemplateRows)$/;
+const REVEALS_OR_MOVES = new RegExp(`${REVEALS.source}|${MOVES.source}`);
 
 interface Running {
+  properties: string[];
   animation: Animation;
   target: Element;
   remainingMs: number;
@@ -18,12 +21,10 @@ function running(property: RegExp): Running[] {
     const { effect, playState } = animation;
     if (playState !== 'running' || !(effect instanceof KeyframeEffect) || !effect.target || effect.pseudoElement)
       return [];
-    if (
-      !effect.getKeyframes().some((frame) => Object.keys(frame).some((key) => key !== 'offset' && property.test(key)))
-    )
-      return [];
+    const properties = effect.getKeyframes().flatMap(Object.keys);
+    if (!properties.some((key) => key !== 'offset' && property.test(key))) return [];
     const { endTime, localTime } = effect.getComputedTiming();
-    return [{ animation, target: effect.target, remainingMs: Number(endTime) - Number(localTime) }];
+    return [{ animation, properties, target: effect.target, remainingMs: Number(endTime) - Number(localTime) }];
   });
 }
 
@@ -67,10 +68,17 @@ export async function comeToRest(element: Element, until: number): Promise<boole
   return false;
 }
 
-/** Short animations that are showing or hiding content. A ripple or a colour change is not one. */
+/** Short animations that are showing or hiding content, or sliding it in from out of sight. A ripple or a colour change is not one. */
 export function reveals(maxMs: number): Running[] {
-  return running(REVEALS).filter(
-    ({ target, remainingMs }) =>
-      remainingMs <= maxMs && (target.textContent?.trim() || target.matches('slot,:has(input,slot)')),
+  return running(REVEALS_OR_MOVES).filter(
+    ({ target, remainingMs, properties }) =>
+      remainingMs <= maxMs &&
+      (target.textContent?.trim() || target.matches('slot,:has(input,slot)')) &&
+      (properties.some((key) => REVEALS.test(key)) || isOutOfSight(target)),
   );
+}
+
+function isOutOfSight(element: Element): boolean {
+  const style = getComputedStyle(element);
+  return isConcealed(element, style, style.overflow !== 'visible');
 }

@@ -229,3 +229,9 @@ test.each([
   await user.click(refIn(changes, 'Delete', 'Call home'));
   await user.recorded('dropped', 'Order food', 'Call home');
 });
+
+test('a drawer that slides in from beyond the edge comes with the receipt', async () => {
+  const user = await visit(`<button onclick="drawer.style.transform = 'none'">Menu</button>
+    <nav id="drawer" style="position:fixed;top:0;right:0;width:200px;transform:translateX(100%);transition:transform .3s step-end"><a href="/me">Account</a></nav>`);
+  expect((await user.click('Menu')).changes).toContain('link "Account"');
+});
