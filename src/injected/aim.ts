@@ -1,6 +1,6 @@
 // Finds a point at which a pointer reaches an element, scrolling if it must.
 import { boxOnPicture, pictureOf } from './image-maps.ts';
-import { comeToRest } from './motion.ts';
+import { comeToRest, isInViewTransition } from './motion.ts';
 import { labelsOf } from './names.ts';
 import { entryOf } from './refs.ts';
 import { Refusal } from './refusal.ts';
@@ -146,6 +146,7 @@ export async function patiently(element: Element, budgetMs: number, attempt: () 
       throw new Refusal('STALE_REF', `${describe(element)} has left the page. Take a snapshot for fresh refs.`);
     const found = attempt();
     if (!(found instanceof Refusal)) return found;
+    if (isInViewTransition()) giveUp = undefined;
     giveUp ??= Math.min(deadline, performance.now() + PATIENCE_MS);
     if (performance.now() > giveUp) throw found;
     await sleep(50);

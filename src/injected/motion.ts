@@ -28,6 +28,13 @@ function running(property: RegExp): Running[] {
   });
 }
 
+/** While a view transition runs, the page is a picture and takes no pointer. */
+export function isInViewTransition(): boolean {
+  return document
+    .getAnimations()
+    .some(({ effect }) => effect instanceof KeyframeEffect && effect.pseudoElement?.startsWith('::view-transition'));
+}
+
 let lastScroll = Number.NEGATIVE_INFINITY;
 let scrollsInARow = 0;
 

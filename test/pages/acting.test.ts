@@ -392,3 +392,13 @@ describe('act', () => {
     );
   });
 });
+
+test('a click waits out a long view transition', async () => {
+  const user = await visit(`<style>::view-transition-group(root) { animation-duration: 1.5s }</style>
+    <button onclick="document.startViewTransition(() => pay.hidden = false)">Next</button>
+    <button id="pay" hidden onclick="rec('paid')">Pay</button>`);
+  await user.click('Next');
+  await user.wait('Pay');
+  await user.click('Pay');
+  await user.recorded('paid', true);
+});
