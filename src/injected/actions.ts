@@ -21,12 +21,14 @@ import { hasEditContext, isControlRole, isField, roleOf } from './roles.ts';
 import { beginAction } from './settle.ts';
 import { currentRef, describe, identityOf, resolve } from './targets.ts';
 import { tasksDrained } from './timing.ts';
-import { allElements, closest, contains, elementAt, focusedElement, shadowOf } from './tree.ts';
+import { allElements, closest, contains, elementAt, focusedElement, scopeOf, shadowOf } from './tree.ts';
 
 export interface Readied {
   /** How the element is called in a receipt. */
   label: string;
   identity: string;
+  /** The identity of what Enter in this field activates. */
+  submitter?: string;
 }
 
 export type Aimed = Readied & { point: Point };
@@ -171,22 +173,34 @@ export async function aimAndReadyFill(
   return { ...(await aimAtField(target, true, budgetMs)), plan: readyFill(text, false) };
 }
 
+/** Enter in a form's field presses its first submit button. */
+function submitterOf(field: Element): string | undefined {
+  const form = field instanceof HTMLInputElement && roleOf(field) !== 'button' ? field.form : null;
+  if (!form) return undefined;
+  const button = [...scopeOf(form).querySelectorAll<HTMLButtonElement | HTMLInputElement>('button,input')].find(
+    (control) => control.form === form && /^(submit|image)$/.test(control.type),
+  );
+  return button && identityOf(button);
+}
+
 /** A caret that is already in the field stays where it is. Otherwise typing appends. */
-export function readyKeys(): void {
+export function readyKeys(): Pick<Readied, 'submitter'> {
   const field = takeAimedField();
   if (!contains(field, focusedElement())) {
     focus(field);
     if (isField(field) || field.hasAttribute('contenteditable')) placeCaret(field, 'end');
   }
   arm(field, 'keys', entryOf(field)?.ref);
+  return { submitter: submitterOf(field) };
 }
 
 /** For keys without a target. The Enter that follows a fill goes to that field or to none. */
 export function readyFocused(inFilledField: boolean): Readied {
   const element = focusedElement() ?? document.documentElement;
-  if (!inFilledField) return ready(element);
+  const submitter = submitterOf(element);
+  if (!inFilledField) return { ...ready(element), submitter };
   const replaced = !aimedField?.isConnected && isField(element);
-  if (replaced || (aimedField && contains(aimedField, element))) return ready(element, 'keys');
+  if (replaced || (aimedField && contains(aimedField, element))) return { ...ready(element, 'keys'), submitter };
   throw new Refusal(
     'NOT_ACTIONABLE',
     `The text was entered, but Enter was not pressed: the focus has moved to ${describe(element)}.`,

@@ -235,3 +235,19 @@ test('a drawer that slides in from beyond the edge comes with the receipt', asyn
     <nav id="drawer" style="position:fixed;top:0;right:0;width:200px;transform:translateX(100%);transition:transform .3s step-end"><a href="/me">Account</a></nav>`);
   expect((await user.click('Menu')).changes).toContain('link "Account"');
 });
+
+test('Enter in a field and a click on the button of its form are one action, held while its write is unanswered', async () => {
+  const order = gate();
+  const user = await visit({
+    '/': `<form onsubmit="fetch('/order', { method: 'POST' }); return false">
+      <input aria-label="Name"><input aria-label="City"><button>Order</button></form>`,
+    '/order': order.handler,
+  });
+  expect((await user.fill('Name', 'Ada', { submit: true })).outcome).toBe('pending');
+  await expect(user.click('Order')).rejects.toThrow('REQUEST_PENDING');
+  await expect(user.act({ action: 'press', ref: await user.ref('City'), key: 'Enter' })).rejects.toThrow(
+    'REQUEST_PENDING',
+  );
+  order.release();
+  await expect.poll(() => user.site.hits('/order')).toEqual(['POST']);
+});

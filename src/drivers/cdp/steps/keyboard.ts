@@ -118,8 +118,7 @@ async function readyKeyboard(
   if (target) {
     const aimed = await aimAtField(visit, place, target, `${verb} in`, false);
     visit.page.effects.listen();
-    await visit.answer(place.world.call('readyKeys'));
-    return { place, ...aimed };
+    return { place, ...aimed, ...(await visit.answer(place.world.call('readyKeys'))) };
   }
   const { frames } = visit.page;
   while (frames.childrenOf(place.frame).length > 0) {
@@ -144,10 +143,11 @@ export async function type(visit: Visit, { target, text }: StepOf<'type'>): Prom
 
 export async function press(visit: Visit, { target, chord, inFilledField }: StepOf<'press'>): Promise<void> {
   const name = [...chord.modifiers, chord.key].join('+');
-  const { label, identity } = await readyKeyboard(visit, target, `press ${name}`, inFilledField);
+  const { label, identity, submitter } = await readyKeyboard(visit, target, `press ${name}`, inFilledField);
+  const receiver = (name === 'Enter' && submitter) || identity;
   await withKeyboard(visit, () => {
     // Enter or Space on a button is the same action as a click on it.
-    visit.beginInput(label, `${name === 'Enter' || name === ' ' ? 'activate' : name} ${identity}`);
+    visit.beginInput(label, `${name === 'Enter' || name === ' ' ? 'activate' : name} ${receiver}`);
     return strike(visit, chord);
   });
 }
