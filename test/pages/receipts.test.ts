@@ -251,3 +251,14 @@ test('Enter in a field and a click on the button of its form are one action, hel
   order.release();
   await expect.poll(() => user.site.hits('/order')).toEqual(['POST']);
 });
+
+test('a row that one step changes and the next redraws is told once, above its control', async () => {
+  const user = await visit(`<table id="list"></table><script>
+    const counts = { Tea: 1, Jam: 1 };
+    const draw = () => list.innerHTML = Object.entries(counts).map(([name, count]) =>
+      \`<tr><td>\${name}<td>\${count}<td><button id="\${name}" onclick="counts[id]++; draw()">Add</button>\`).join('');
+    draw();
+  </script>`);
+  const { changes } = await user.act({ action: 'click', ref: '#Tea' }, { action: 'click', ref: '#Jam' });
+  expect(changes.match(/- (row .*|button)/g)).toEqual(['- row |Tea|2', '- button', '- row |Jam|2', '- button']);
+});

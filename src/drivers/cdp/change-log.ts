@@ -25,7 +25,7 @@ export class ChangeLog {
   add({ added, removed, reordered }: Changes): void {
     this.#reordered ||= reordered === true;
     const net = new Map<string, number>();
-    const allAdded = [...this.#added, ...added];
+    const allAdded = this.#joined(added, removed);
     const allRemoved = [...this.#removed, ...removed];
     for (const [, text, explains] of allAdded) if (!explains) net.set(text, (net.get(text) ?? 0) + 1);
     for (const text of allRemoved) net.set(text, (net.get(text) ?? 0) - 1);
@@ -66,6 +66,20 @@ export class ChangeLog {
     if (gone.length > MAX_GONE_LINES) lines.push(`gone: ${gone.length - MAX_GONE_LINES} more lines`);
     this.clear();
     return heading + lines.join('\n');
+  }
+
+  /** Context must not outlive its line, nor repeat a new one: that moves down to the controls that it explains. */
+  #joined(added: ChangedLine[], removed: string[]): ChangedLine[] {
+    if (this.#added.length === 0) return added;
+    const lost = new Set(removed);
+    const earlier = new Set(this.#added.filter(([, text, explains]) => !explains || !lost.has(text)));
+    const news = new Map(this.#added.flatMap((line) => (line[2] ? [] : [[line[1], line]])));
+    const later = added.map((line): ChangedLine => {
+      const [depth, text, explains] = line;
+      const twin = explains ? news.get(text) : undefined;
+      return twin && earlier.delete(twin) ? [depth, text] : line;
+    });
+    return [...earlier, ...later];
   }
 
   /** A control that has only changed, or has been replaced by its twin, has not gone. */
