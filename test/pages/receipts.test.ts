@@ -262,3 +262,13 @@ test('a row that one step changes and the next redraws is told once, above its c
   const { changes } = await user.act({ action: 'click', ref: '#Tea' }, { action: 'click', ref: '#Jam' });
   expect(changes.match(/- (row .*|button)/g)).toEqual(['- row |Tea|2', '- button', '- row |Jam|2', '- button']);
 });
+
+test('an alert that comes and goes within one call is told, and so is one that is cleared and shown again', async () => {
+  const user = await visit(`<p id="message" role="alert"></p>
+    <button id="pay" onclick="message.textContent = 'Card declined'">Pay</button>
+    <button id="wipe" onclick="message.textContent = ''">Clear</button>`);
+  const [pay, wipe] = ['#pay', '#wipe'].map((ref) => ({ action: 'click', ref }));
+  expect((await user.act(pay, wipe)).changes).toBe('came and went: alert: Card declined');
+  await user.act(pay);
+  expect((await user.act(wipe, pay)).changes).toBe('- alert: Card declined');
+});

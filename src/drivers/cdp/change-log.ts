@@ -3,13 +3,17 @@ import { clip } from '../../core/text.ts';
 import type { Changes } from '../../injected/compare.ts';
 
 const MAX_GONE_LINES = 5;
+const MAX_BRIEF_LINES = 3;
+const ANNOUNCEMENT = /^(alert|status): /;
 const BUSY =
   /\[busy\]|^progressbar|(ing|中)\S{0,12}(…|\.\.\.)|ing( \w+){1,3}(…|\.\.\.)|^\w+:? "?(loading|saving|please wait|processing|加载中|请稍候)/i;
 
-/** The lines that came and went since the last result. One that did both in that time is left out. */
+/** The lines that came and went since the last result. One that did both in that time is left out, unless it is an announcement. */
 export class ChangeLog {
   #added: ChangedLine[] = [];
   #removed: string[] = [];
+  /** Alerts that have come and gone. */
+  #brief: string[] = [];
   #reordered = false;
 
   /** Whether anything has appeared. That the element with this label has been disabled is a sign of more to come. */
@@ -24,6 +28,7 @@ export class ChangeLog {
 
   add({ added, removed, reordered }: Changes): void {
     this.#reordered ||= reordered === true;
+    this.#noteAnnouncements(added, removed);
     const net = new Map<string, number>();
     const allAdded = this.#joined(added, removed);
     const allRemoved = [...this.#removed, ...removed];
@@ -43,6 +48,7 @@ export class ChangeLog {
   clear(): void {
     this.#added = [];
     this.#removed = [];
+    this.#brief = [];
     this.#reordered = false;
   }
 
@@ -61,11 +67,21 @@ export class ChangeLog {
     }
     if (room < 0) lines.push(`(${this.#added.length - lines.length} more new lines: take a snapshot)`);
     lines.push(
+      ...this.#brief.map((text) => `came and went: ${clip(text, 200)}`),
       ...gone.slice(0, MAX_GONE_LINES).map((text) => `gone: ${clip(withoutRef(text).replace(/^text: /, ''), 80)}`),
     );
     if (gone.length > MAX_GONE_LINES) lines.push(`gone: ${gone.length - MAX_GONE_LINES} more lines`);
     this.clear();
     return heading + lines.join('\n');
+  }
+
+  /** A message that was cleared and is shown again is news, and so is an alert that did not stay. */
+  #noteAnnouncements(added: ChangedLine[], removed: string[]): void {
+    const shown = new Set(added.flatMap(([, text, explains]) => (!explains && ANNOUNCEMENT.test(text) ? text : [])));
+    const wasNew = (text: string): boolean => this.#added.some(([, line, explains]) => !explains && line === text);
+    const passed = removed.filter((text) => text.startsWith('alert: ') && !BUSY.test(text) && wasNew(text));
+    this.#brief = [...new Set([...this.#brief, ...passed])].filter((text) => !shown.has(text)).slice(-MAX_BRIEF_LINES);
+    if (shown.size > 0) this.#removed = this.#removed.filter((text) => !shown.has(text));
   }
 
   /** Context must not outlive its line, nor repeat a new one: that moves down to the controls that it explains. */
