@@ -272,3 +272,11 @@ test('an alert that comes and goes within one call is told, and so is one that i
   await user.act(pay);
   expect((await user.act(wipe, pay)).changes).toBe('- alert: Card declined');
 });
+
+test('a reply that is still streaming is not passed off as whole', async () => {
+  const user = await visit({
+    '/': `<button onclick="fetch('/ask', { method: 'POST' }).then(({ body }) => body.getReader().read())">Ask</button>`,
+    '/ask': ({ res }) => res.writeHead(200, { 'content-type': 'text/event-stream' }).write('data: The total is\n\n'),
+  });
+  expect((await user.click('Ask')).text).toContain('still streaming');
+});

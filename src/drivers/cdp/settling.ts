@@ -60,6 +60,8 @@ export class Settling {
       patience = await this.#next(seen);
     }
     if (!page.dialog) await this.#awaitOffspring();
+    if (!this.#newDocument && page.effects.own.some((exchange) => this.#streams(exchange)))
+      page.tell('An answer is still streaming in, so the page may show only its start.');
     return this.#result;
   }
 
@@ -140,6 +142,12 @@ export class Settling {
       if (error instanceof DocumentGone) return [];
       throw error;
     }
+  }
+
+  #streams({ status, endedAt, type, url }: Exchange): boolean {
+    return (
+      status !== undefined && endedAt === undefined && (type === 'XHR' || (type === 'Fetch' && this.#bodies.has(url)))
+    );
   }
 
   #awaits(exchange: Exchange): boolean {
