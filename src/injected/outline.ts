@@ -16,6 +16,9 @@ export interface Printout {
   frames: { frameId: string; line: number; depth: number }[];
 }
 
+/** Up to this many elements, drawing a whole page again is worth what it may find. */
+const MODEST_PAGE = 5000;
+
 const frameIds = new WeakMap<Element, string>();
 const frameOwners = new Map<string, WeakRef<Element>>();
 let blocks = new WeakMap<Element, Block>();
@@ -79,6 +82,9 @@ export function undisturbedDrawing(): Item[] | undefined {
 }
 
 export const drawnSize = (): number => root?.size ?? 0;
+
+/** Whether a redraw of the changed parts can miss something that an affordable redraw of the page would find. */
+export const isWorthRedrawing = (): boolean => drawnSize() > SMALL_PART && drawnSize() <= MODEST_PAGE;
 
 /** Has the surroundings of an element drawn again, as far as that is cheap. */
 export function refreshAround(element: Element): void {

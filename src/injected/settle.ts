@@ -5,7 +5,7 @@ import { expectNothing, unmetExpectation } from './fields.ts';
 import { type Delivery, standDown } from './guard.ts';
 import { reveals } from './motion.ts';
 import { animations, forgetCalmRoots, listenIn, markStale, peekDirt } from './mutations.ts';
-import { isDrawn, refreshAround, shownFrames, takeChanges } from './outline.ts';
+import { isDrawn, isWorthRedrawing, refreshAround, shownFrames, takeChanges } from './outline.ts';
 import { noteActedOn } from './refs.ts';
 import { sleep, tasksDrained } from './timing.ts';
 import { focusedElement } from './tree.ts';
@@ -29,11 +29,14 @@ export interface Look extends Activity {
 
 export interface Drawn extends Changes {
   frames: string[];
+  /** Styles, and values that a script set, may have changed in parts that were not drawn. */
+  partial?: boolean;
 }
 
 let actions = 0;
 let target: Element | undefined;
 let savesFile = false;
+let movedToFragment = false;
 const revealing = new Set<Animation>();
 let knownAnimations = new Set<Animation>();
 
@@ -53,6 +56,7 @@ function askActivity(question: Question): Activity {
 /** A link with `download` announces itself here even when it is not in the document. */
 export function noteNavigation(event: Event): void {
   if (typeof Reflect.get(event, 'downloadRequest') === 'string') savesFile = true;
+  if (Reflect.get(event, 'hashChange') === true) movedToFragment = true;
 }
 
 /** From here on, what the page sets going is the action's doing. */
@@ -62,6 +66,7 @@ export function beginAction(element: Element | undefined): void {
   actions++;
   target = element;
   savesFile = false;
+  movedToFragment = false;
   noteActedOn(element);
   revealing.clear();
   forgetCalmRoots();
@@ -105,7 +110,11 @@ export function draw(): Drawn {
   for (const element of [target, focusedElement()]) {
     if (element) refreshAround(element);
   }
-  return { ...takeChanges(), frames: shownFrames() };
+  // `:checked`, `:target` and "select all" reach anywhere in the page, also without a mutation.
+  const reachesFar = movedToFragment || (target instanceof HTMLInputElement && /^(checkbox|radio)$/.test(target.type));
+  const large = isWorthRedrawing();
+  if (large && reachesFar) markStale(document.documentElement);
+  return { ...takeChanges(), frames: shownFrames(), partial: large && !reachesFar };
 }
 
 export async function look(patience: Patience, report: boolean): Promise<Look> {

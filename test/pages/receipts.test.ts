@@ -280,3 +280,15 @@ test('a reply that is still streaming is not passed off as whole', async () => {
   });
   expect((await user.click('Ask')).text).toContain('still streaming');
 });
+
+test('on a large page, what changes far away without a mutation is told', async () => {
+  const filler = `<div>${'<p></p>'.repeat(500)}</div>`;
+  const user = await visit(`<style>#terms:not(:target) { display: none }</style>
+    <p><input type="checkbox" aria-label="All" onchange="row.checked = checked">
+    <p><button onclick="code.value = 'K77'">Generate</button>
+    <p><a href="#terms" onclick="this.ariaCurrent = true">Terms</a></p>${filler}
+    <p><input id="row" type="checkbox" aria-label="Ann"><p><input id="code" aria-label="Code"><p id="terms">No refunds</p>`);
+  expect((await user.click('All')).changes).toMatch(/checkbox "Ann" .*\[checked\]/);
+  expect((await user.click('Generate')).changes).toContain('K77');
+  expect((await user.click('Terms')).changes).toContain('No refunds');
+});

@@ -22,6 +22,10 @@ export class ChangeLog {
     return this.#added.some(([, text]) => !(own && text.includes(own) && text.includes('[disabled]')));
   }
 
+  get isEmpty(): boolean {
+    return this.#added.length === 0 && this.#removed.length === 0;
+  }
+
   get looksBusy(): boolean {
     return this.#added.some(([, text]) => text.length < 100 && BUSY.test(text));
   }

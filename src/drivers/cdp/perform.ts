@@ -76,6 +76,7 @@ async function changesOf(visit: Visit, fresh: boolean): Promise<string> {
     const { frame, world } = await visit.main();
     if (reader.knows(world)) {
       if (!fresh) await reader.record(frame, world).then(() => reader.recordFrames());
+      if (visit.sent) await reader.confirmStillness(frame, world);
       return reader.changes.take(maxChars);
     }
     const outline = await reader.snapshot(frames.main, world, undefined, false);

@@ -20,6 +20,7 @@ export class Reader {
   readonly changes = new ChangeLog();
   readonly #frames: Frames;
   readonly #drawn = new WeakSet<World>();
+  readonly #partial = new WeakMap<World, boolean>();
   readonly #styles = new WeakMap<World, string | undefined>();
 
   constructor(frames: Frames) {
@@ -62,10 +63,18 @@ export class Reader {
   async record(frame: Frame, world: World, drawn?: Drawn): Promise<void> {
     frame.changed = false;
     if (!drawn) await probe(this.#frames, frame, world, this.knows(world) ? 'added' : 'whole');
-    const { frames, ...changes } = drawn ?? (await world.call('draw'));
+    const { frames, partial = false, ...changes } = drawn ?? (await world.call('draw'));
     this.#drawn.add(world);
     this.#noteShown(frame, frames);
+    this.#partial.set(world, partial);
     this.changes.add(changes);
+  }
+
+  /** Before a receipt says that nothing has changed, looks at the parts that no mutation pointed to. */
+  async confirmStillness(frame: Frame, world: World): Promise<void> {
+    if (!this.changes.isEmpty || !this.#partial.get(world)) return;
+    await world.call('redrawAll');
+    await this.record(frame, world);
   }
 
   /** Records the changes of the visible frames that have reported any, outermost first. */
