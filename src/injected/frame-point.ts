@@ -1,28 +1,12 @@
 // Carries a point from a child frame's viewport into this document's.
 import { type Point, patiently, search } from './aim.ts';
+import { mapFromBox } from './transforms.ts';
 import { parentOf } from './tree.ts';
 
-function linearTransform(start: Element): DOMMatrix {
-  const matrix = new DOMMatrix();
-  for (let element: Element | undefined = start; element; element = parentOf(element)) {
-    const { transform, rotate, scale, zoom } = getComputedStyle(element);
-    const own = new DOMMatrix().scaleSelf(Number(zoom) || 1);
-    if (/^-?[\d.]+deg$/.test(rotate)) own.rotateSelf(Number.parseFloat(rotate));
-    if (scale !== 'none') own.scaleSelf(...scale.split(' ').slice(0, 2).map(Number));
-    matrix.preMultiplySelf(own.multiplySelf(new DOMMatrix(transform)));
-  }
-  return matrix;
-}
-
-/** An affine transform maps the centre of a box to the centre of its bounding box, whatever its origin. */
 export function mapFromFrame(owner: Element, point: Point): Point {
-  const box = owner.getBoundingClientRect();
-  const style = getComputedStyle(owner);
-  const size = owner instanceof HTMLElement ? { width: owner.offsetWidth, height: owner.offsetHeight } : box;
-  const x = point.x + owner.clientLeft + Number.parseFloat(style.paddingLeft) - size.width / 2;
-  const y = point.y + owner.clientTop + Number.parseFloat(style.paddingTop) - size.height / 2;
-  const { a, b, c, d } = linearTransform(owner);
-  return { x: box.x + box.width / 2 + a * x + c * y, y: box.y + box.height / 2 + b * x + d * y };
+  const { paddingLeft, paddingTop } = getComputedStyle(owner);
+  const left = point.x + owner.clientLeft + Number.parseFloat(paddingLeft);
+  return mapFromBox(owner, left, point.y + owner.clientTop + Number.parseFloat(paddingTop));
 }
 
 export function aimThroughFrame(owner: Element, point: Point, budgetMs: number): Promise<Point> {

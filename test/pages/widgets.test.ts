@@ -162,3 +162,13 @@ test('check succeeds when the ticked row goes and the next one takes over its bo
     <script>list.onchange = ({ target }) => { first.textContent = 'Eggs'; target.checked = false; list.lastChild.remove(); }</script>`);
   expect((await user.check('Milk', true)).changes).toContain('gone: checkbox "Milk"');
 });
+
+test('an image map follows the scale of its picture, and is left out with a transparent one', async () => {
+  const picture = `width="200" height="200" src="data:image/svg+xml,<svg xmlns='http://www.w3.org/2000/svg'/>"`;
+  const user = await visit(`<img usemap="#seats" ${picture} style="scale:.5;zoom:1.5;padding:30px">
+    <map name="seats"><area alt="Seat" coords="160,160,180,180" href="#seat" onclick="rec('hit')"></map>
+    <img usemap="#ghost" ${picture} style="opacity:0"><map name="ghost"><area alt="Unseen" href="#ghost"></map>`);
+  expect(await user.snapshot()).not.toContain('Unseen');
+  await user.click('Seat');
+  await user.recorded('hit', true);
+});
