@@ -10,7 +10,7 @@ import { mapFromFrame } from './frame-point.ts';
 import { sawPointer, standDown } from './guard.ts';
 import { learnListeners } from './hints.ts';
 import { markStale, takeAddedRoot } from './mutations.ts';
-import { frameIdOf, frameOwner, learnFrame } from './outline.ts';
+import { frameIdOf, frameOwner, isDrawn, learnFrame } from './outline.ts';
 import * as reading from './reading.ts';
 import { numbering } from './refs.ts';
 import { Refusal } from './refusal.ts';
@@ -42,7 +42,7 @@ const methods = {
   resolve,
   sawPointer,
   standDown,
-  takeAddedRoot,
+  takeAddedRoot: (): Element | undefined => takeAddedRoot() ?? (isDrawn() ? undefined : document.documentElement),
   redrawAll: (): void => markStale(document.documentElement),
   scroll: (target: Target | undefined, dx: number, dy: number) => scroll(target && resolve(target), dx, dy),
   scrollsNatively: (target: Target, dx: number, dy: number): boolean => scrollsNatively(resolve(target), dx, dy),

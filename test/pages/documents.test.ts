@@ -1,7 +1,7 @@
 // Documents that are not ordinary HTML pages, or that fight back.
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { useBrowser } from '../support/user.ts';
+import { gate, useBrowser } from '../support/user.ts';
 
 const visit = useBrowser({ timeoutMs: 10_000 });
 const form = '<form action="/done"><input name="id" aria-label="Code"><button onclick="void 0">Send</button></form>';
@@ -100,4 +100,22 @@ test.each([
       sleep(700).then(() => send('rows', 200, { 'content-disposition': 'attachment; filename=a.csv' })),
   });
   expect(readFileSync((await user.click('Export')).downloads[0].path, 'utf8')).toBe('rows');
+});
+
+test('a frame that was read while still blank is told and used once its document comes', async () => {
+  const widget = gate(({ html }) =>
+    html(`<div id="pay">Pay</div><script>pay.addEventListener('click', () => rec('paid')); rec('ready')</script>`),
+  );
+  const user = await visit({
+    '/': `<button onclick="const frame = document.createElement('iframe'); frame.src = '/widget';
+      document.body.append(frame); frame.contentWindow.settings = {}">Load</button>`,
+    '/widget': widget.handler,
+  });
+  await user.click('Load');
+  await user.snapshot();
+  widget.release();
+  await user.recorded('ready', true);
+  expect((await user.wait('Pay')).changes).toContain('clickable "Pay"');
+  await user.click('Pay');
+  await user.recorded('paid', true);
 });

@@ -74,6 +74,10 @@ export class Frames {
     session.on('Page.frameDetached', ({ frameId, reason }) => reason === 'remove' && this.#remove(frameId));
     session.on('Page.frameNavigated', ({ frame, type }) => {
       if (type === 'Navigation') for (const child of this.childrenOf(this.#ensure(frame.id))) this.#remove(child.id);
+      // A frame's first document takes over the window of the blank one, and its contexts with it.
+      const navigated = this.#ensure(frame.id);
+      navigated.changed = true;
+      if (navigated.pageContext) navigated.pageContext.document = undefined;
       this.#describe(frame);
     });
     session.on('Page.navigatedWithinDocument', ({ frameId, url }) => this.#update(frameId, { url }));
