@@ -1,6 +1,6 @@
 // Finds a point at which a pointer reaches an element, scrolling if it must.
 import { boxOnPicture, pictureOf } from './image-maps.ts';
-import { comeToRest } from './motion.ts';
+import { comeToRest, isInViewTransition } from './motion.ts';
 import { labelsOf } from './names.ts';
 import { entryOf } from './refs.ts';
 import { Refusal } from './refusal.ts';
@@ -49,6 +49,12 @@ export function reaches(hit: Element | undefined, element: Element): boolean {
   const receiver = closest(hit, (up) => surfaces.includes(up) || (isAnotherControl(up) && entryOf(up) !== undefined));
   if (receiver && surfaces.includes(receiver)) return true;
   return isField(element) && decorates(hit, element);
+}
+
+/** A clickable in a row or a card has an action of its own. One in a button is as likely that button's face. */
+function isOnInnerTarget(hit: Element | undefined, element: Element): boolean {
+  if (hit === element || isAnotherControl(element)) return false;
+  return closest(hit, (up) => up === element || entryOf(up)?.role === 'clickable') !== element;
 }
 
 function boxesOf(element: Element): DOMRect[] {
@@ -140,6 +146,7 @@ export async function patiently(element: Element, budgetMs: number, attempt: () 
       throw new Refusal('STALE_REF', `${describe(element)} has left the page. Take a snapshot for fresh refs.`);
     const found = attempt();
     if (!(found instanceof Refusal)) return found;
+    if (isInViewTransition()) giveUp = undefined;
     giveUp ??= Math.min(deadline, performance.now() + PATIENCE_MS);
     if (performance.now() > giveUp) throw found;
     await sleep(50);
@@ -168,8 +175,14 @@ export function aim(element: Element, needs: Needs, budgetMs: number): Promise<P
       );
     // An input that is shrunk to a speck may lie anywhere, and its label is what a person presses.
     if (surfaces.length > 1 && element.getBoundingClientRect().width < SPECK_PX) surfaces.reverse();
-    const accepts = (hit: Element | undefined): boolean =>
-      (needs.anywhere && contains(element, hit)) || reaches(hit, element);
-    return search({ element, surface, points: () => pointsOn(surfaces), accepts });
+    let lastHit: Element | undefined;
+    const accepts = (hit: Element | undefined): boolean => {
+      lastHit = hit;
+      return (needs.anywhere && contains(element, hit)) || reaches(hit, element);
+    };
+    const found = search({ element, surface, points: () => pointsOn(surfaces), accepts });
+    if (found instanceof Refusal || needs.anywhere || !isOnInnerTarget(lastHit, element)) return found;
+    const isClear = ({ x, y }: Point): boolean => accepts(elementAt(x, y)) && !isOnInnerTarget(lastHit, element);
+    return [...pointsOn(surfaces)].find(isClear) ?? found;
   });
 }

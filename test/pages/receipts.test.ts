@@ -229,3 +229,66 @@ test.each([
   await user.click(refIn(changes, 'Delete', 'Call home'));
   await user.recorded('dropped', 'Order food', 'Call home');
 });
+
+test('a drawer that slides in from beyond the edge comes with the receipt', async () => {
+  const user = await visit(`<button onclick="drawer.style.transform = 'none'">Menu</button>
+    <nav id="drawer" style="position:fixed;top:0;right:0;width:200px;transform:translateX(100%);transition:transform .3s step-end"><a href="/me">Account</a></nav>`);
+  expect((await user.click('Menu')).changes).toContain('link "Account"');
+});
+
+test('Enter in a field and a click on the button of its form are one action, held while its write is unanswered', async () => {
+  const order = gate();
+  const user = await visit({
+    '/': `<form onsubmit="fetch('/order', { method: 'POST' }); return false">
+      <input aria-label="Name"><input aria-label="City"><button>Order</button></form>`,
+    '/order': order.handler,
+  });
+  expect((await user.fill('Name', 'Ada', { submit: true })).outcome).toBe('pending');
+  await expect(user.click('Order')).rejects.toThrow('REQUEST_PENDING');
+  await expect(user.act({ action: 'press', ref: await user.ref('City'), key: 'Enter' })).rejects.toThrow(
+    'REQUEST_PENDING',
+  );
+  order.release();
+  await expect.poll(() => user.site.hits('/order')).toEqual(['POST']);
+});
+
+test('a row that one step changes and the next redraws is told once, above its control', async () => {
+  const user = await visit(`<table id="list"></table><script>
+    const counts = { Tea: 1, Jam: 1 };
+    const draw = () => list.innerHTML = Object.entries(counts).map(([name, count]) =>
+      \`<tr><td>\${name}<td>\${count}<td><button id="\${name}" onclick="counts[id]++; draw()">Add</button>\`).join('');
+    draw();
+  </script>`);
+  const { changes } = await user.act({ action: 'click', ref: '#Tea' }, { action: 'click', ref: '#Jam' });
+  expect(changes.match(/- (row .*|button)/g)).toEqual(['- row |Tea|2', '- button', '- row |Jam|2', '- button']);
+});
+
+test('an alert that comes and goes within one call is told, and so is one that is cleared and shown again', async () => {
+  const user = await visit(`<p id="message" role="alert"></p>
+    <button id="pay" onclick="message.textContent = 'Card declined'">Pay</button>
+    <button id="wipe" onclick="message.textContent = ''">Clear</button>`);
+  const [pay, wipe] = ['#pay', '#wipe'].map((ref) => ({ action: 'click', ref }));
+  expect((await user.act(pay, wipe)).changes).toBe('came and went: alert: Card declined');
+  await user.act(pay);
+  expect((await user.act(wipe, pay)).changes).toBe('- alert: Card declined');
+});
+
+test('a reply that is still streaming is not passed off as whole', async () => {
+  const user = await visit({
+    '/': `<button onclick="fetch('/ask', { method: 'POST' }).then(({ body }) => body.getReader().read())">Ask</button>`,
+    '/ask': ({ res }) => res.writeHead(200, { 'content-type': 'text/event-stream' }).write('data: The total is\n\n'),
+  });
+  expect((await user.click('Ask')).text).toContain('still streaming');
+});
+
+test('on a large page, what changes far away without a mutation is told', async () => {
+  const filler = `<div>${'<p></p>'.repeat(500)}</div>`;
+  const user = await visit(`<style>#terms:not(:target) { display: none }</style>
+    <p><input type="checkbox" aria-label="All" onchange="row.checked = checked">
+    <p><button onclick="code.value = 'K77'">Generate</button>
+    <p><a href="#terms" onclick="this.ariaCurrent = true">Terms</a></p>${filler}
+    <p><input id="row" type="checkbox" aria-label="Ann"><p><input id="code" aria-label="Code"><p id="terms">No refunds</p>`);
+  expect((await user.click('All')).changes).toMatch(/checkbox "Ann" .*\[checked\]/);
+  expect((await user.click('Generate')).changes).toContain('K77');
+  expect((await user.click('Terms')).changes).toContain('No refunds');
+});

@@ -285,3 +285,28 @@ describe('a huge page', () => {
     expect((await user.click('Swap')).changes).toBe('- row |Fresh\ngone: row |Order 700\ngone: button "Edit"');
   });
 });
+
+test.each(['word.replaceWith(plain)', 'word.hidden = true; word.after(plain)'])(
+  'a password stays hidden in a plain field that takes its place: %s',
+  async (swap) => {
+    const user = await visit(`<input id="word" type="password" aria-label="Key">
+      <button onclick="const plain = document.createElement('input'); plain.value = word.value; ${swap}">Show</button>`);
+    await user.fill('Key', 'hunter2');
+    const results = [(await user.click('Show')).text, await user.snapshot(), (await user.call('read')).text];
+    expect(results[1]).toContain('[hidden]');
+    expect(results.join()).not.toContain('hunter2');
+  },
+);
+
+test('errors quote no hidden text from a cover, a row or a list of options', async () => {
+  const unseen = '<span style="opacity:0">unseen</span><span style="font-size:0">unseen</span>';
+  const user = await visit(`<select aria-label="Size"><option>S<option hidden>unseen</select>
+    <ul><li><span id="who">Ann</span>${unseen} <button>Remove</button><li>Bob <button>Remove</button></ul>
+    <button onclick="who.textContent = 'Cy'; cover.hidden = false">Next</button>
+    <div id="cover" hidden style="position:fixed;inset:0;background:#fff">Cookies${unseen}</div>`);
+  await expect(user.fill('Size', 'XL')).rejects.toThrow('Choose from: "S".');
+  const remove = await user.ref('Remove');
+  await user.click('Next');
+  await expect(user.click(remove)).rejects.toThrow('in "Cy Remove"');
+  await expect(user.click('Next')).rejects.toThrow('<div#cover> "Cookies".');
+});

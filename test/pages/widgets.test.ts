@@ -128,3 +128,47 @@ test('the areas of an image map are links, and each is clicked on its own shape'
   for (const name of ['North', 'East', 'South']) await user.click(name);
   await user.recorded('hit', 'North', 'East', 'South');
 });
+
+test('a list item whose actions show on hover keeps its ref', async () => {
+  const user = await visit(`<style>li button { opacity: 0 } li:hover button { opacity: 1 }</style>
+    <ul><li>Mail one <button onclick="rec('archived', 1)">Archive</button><li>Mail two <button onclick="rec('archived', 2)">Archive</button></ul>`);
+  await user.hover('Mail two');
+  await user.click('Archive');
+  await user.recorded('archived', 2);
+});
+
+test('a click on a card keeps clear of a clickable at its centre', async () => {
+  const user =
+    await visit(`<div style="display:flex;width:300px" onclick="rec('hit', 'card')"><span style="width:100px">Report</span>
+    <span style="width:100px" onclick="event.stopPropagation(); rec('hit', 'delete')">Delete</span></div>`);
+  await user.click('Report');
+  await user.click('Delete');
+  await user.recorded('hit', 'card', 'delete');
+});
+
+test('check does not take a partly checked box for an unchecked one', async () => {
+  const user = await visit(
+    `<div role="checkbox" aria-checked="mixed" onclick="this.ariaChecked = false; rec('cleared')">All</div>
+    <input id="some" type="checkbox" aria-label="Some"><script>some.indeterminate = true</script>`,
+  );
+  await user.check('All', false);
+  await user.recorded('cleared', true);
+  await expect(user.check('Some', false)).rejects.toThrow('is now checked');
+});
+
+test('check succeeds when the ticked row goes and the next one takes over its box', async () => {
+  const user = await visit(`<ul id="list"><li><label><input type="checkbox"><span id="first">Milk</span></label>
+    <li><label><input type="checkbox">Eggs</label></ul>
+    <script>list.onchange = ({ target }) => { first.textContent = 'Eggs'; target.checked = false; list.lastChild.remove(); }</script>`);
+  expect((await user.check('Milk', true)).changes).toContain('gone: checkbox "Milk"');
+});
+
+test('an image map follows the scale of its picture, and is left out with a transparent one', async () => {
+  const picture = `width="200" height="200" src="data:image/svg+xml,<svg xmlns='http://www.w3.org/2000/svg'/>"`;
+  const user = await visit(`<img usemap="#seats" ${picture} style="scale:.5;zoom:1.5;padding:30px">
+    <map name="seats"><area alt="Seat" coords="160,160,180,180" href="#seat" onclick="rec('hit')"></map>
+    <img usemap="#ghost" ${picture} style="opacity:0"><map name="ghost"><area alt="Unseen" href="#ghost"></map>`);
+  expect(await user.snapshot()).not.toContain('Unseen');
+  await user.click('Seat');
+  await user.recorded('hit', true);
+});
