@@ -47,7 +47,7 @@ export class Newcomers {
 
   discovered(target: TargetInfo, isGuest: boolean): void {
     // Desktop answers a popup with a new sidebar tab, which names no opener.
-    const [asker, another] = isGuest ? this.#tabs.pages.filter((page) => page.popups.expected) : [];
+    const [asker, another] = isGuest ? this.#tabs.pages.filter((page) => page.popups.expectsGuest) : [];
     const openerId = target.openerId ?? (another ? undefined : asker?.targetId);
     if (isGuest || !this.#holds) this.#offer(target, openerId).catch(ignore);
   }

@@ -8,7 +8,7 @@ const ANNOUNCEMENT = /^(alert|status): /;
 const BUSY =
   /\[busy\]|^progressbar|(ing|中)\S{0,12}(…|\.\.\.)|ing( \w+){1,3}(…|\.\.\.)|^\w+:? "?(loading|saving|please wait|processing|加载中|请稍候)/i;
 
-/** The lines that came and went since the last result. One that did both in that time is left out, unless it is an announcement. */
+/** The lines that came and went since the last result. Only an alert is told if it did both in that time. */
 export class ChangeLog {
   #added: ChangedLine[] = [];
   #removed: string[] = [];

@@ -3,6 +3,8 @@ import type { CdpSession } from './connection.ts';
 import type { CdpPage } from './page.ts';
 
 const ANNOUNCEMENT_MS = 1000;
+/** An application opens a guest's popup through its own user interface, which may be busy. */
+const GUEST_ANNOUNCEMENT_MS = 5000;
 const ARRIVAL_MS = 1500;
 
 /** The tabs that a page opens. */
@@ -22,6 +24,11 @@ export class Popups {
   /** The page has asked for a tab that the browser has not made yet. */
   get expected(): boolean {
     return this.#announced !== undefined && performance.now() - this.#announced.at < ANNOUNCEMENT_MS;
+  }
+
+  get expectsGuest(): boolean {
+    const asked = this.#announced;
+    return this.expected || (asked?.blank === false && performance.now() - asked.at < GUEST_ANNOUNCEMENT_MS);
   }
 
   get expectsOrphan(): boolean {

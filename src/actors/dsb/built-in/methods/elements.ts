@@ -59,7 +59,7 @@ export const elementMethods = {
     const { checked } = await factsOf(turn, named);
     if (checked === undefined)
       throw new BrowserError('NOT_ACTIONABLE', 'That element does not say whether it is checked.');
-    return { checked };
+    return { checked: checked === true };
   }),
   get_dropdown_options: method(byEither, async (named, turn) => {
     const { options } = await factsOf(turn, named);

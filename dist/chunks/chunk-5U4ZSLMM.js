@@ -5,7 +5,7 @@ import {
 import {
   withKeyboard,
   withPointer
-} from "./chunk-JOQYLBYP.js";
+} from "./chunk-G2W4FH7C.js";
 import {
   ignore
 } from "./chunk-DNHFBX37.js";

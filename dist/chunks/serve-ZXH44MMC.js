@@ -6,14 +6,14 @@ import {
   parseParams,
   sha256,
   toFailure
-} from "./chunk-QVIWSZAN.js";
+} from "./chunk-IYVNYPV6.js";
 import "./chunk-VEFWROFI.js";
-import "./chunk-45LS2RKB.js";
+import "./chunk-VCYVUBEI.js";
 import {
   Runtime
-} from "./chunk-RK4QTKCK.js";
+} from "./chunk-CJ3IH67Z.js";
 import "./chunk-DCEDV432.js";
-import "./chunk-Q4O7R3NM.js";
+import "./chunk-ROCURRO2.js";
 import "./chunk-2S2HLLE6.js";
 import "./chunk-G2EMOQBM.js";
 import {
@@ -29,7 +29,7 @@ import {
   readBody
 } from "./chunk-TOVKZ6CB.js";
 import "./chunk-IQP5WXNA.js";
-import "./chunk-JOQYLBYP.js";
+import "./chunk-G2W4FH7C.js";
 import "./chunk-ZK665EDJ.js";
 import "./chunk-NLRZ4GXU.js";
 import "./chunk-5BGPKD6U.js";

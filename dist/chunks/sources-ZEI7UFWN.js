@@ -9,7 +9,7 @@ import {
 import {
   Tabs,
   launchedBrowser
-} from "./chunk-KYCTGUGS.js";
+} from "./chunk-NJ7OXPHU.js";
 import "./chunk-LFPZ6N63.js";
 import "./chunk-H5JJXVQ2.js";
 import "./chunk-IQP5WXNA.js";
@@ -17,7 +17,7 @@ import {
   CdpConnection,
   ProtocolError,
   guardBrowser
-} from "./chunk-JOQYLBYP.js";
+} from "./chunk-G2W4FH7C.js";
 import {
   displayUrl
 } from "./chunk-ZK665EDJ.js";
@@ -176,7 +176,7 @@ var Newcomers = class {
     return session;
   }
   discovered(target, isGuest) {
-    const [asker, another] = isGuest ? this.#tabs.pages.filter((page) => page.popups.expected) : [];
+    const [asker, another] = isGuest ? this.#tabs.pages.filter((page) => page.popups.expectsGuest) : [];
     const openerId = target.openerId ?? (another ? void 0 : asker?.targetId);
     if (isGuest || !this.#holds) this.#offer(target, openerId).catch(ignore);
   }

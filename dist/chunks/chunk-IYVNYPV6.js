@@ -10,7 +10,7 @@ import {
   parseSelector,
   responseBody,
   visibleHtml
-} from "./chunk-45LS2RKB.js";
+} from "./chunk-VCYVUBEI.js";
 import {
   explainVerdict
 } from "./chunk-G2EMOQBM.js";
@@ -43,7 +43,7 @@ import {
   wait,
   withKeyboard,
   withPointer
-} from "./chunk-JOQYLBYP.js";
+} from "./chunk-G2W4FH7C.js";
 import {
   displayUrl,
   maskBody
@@ -1041,7 +1041,7 @@ var elementMethods = {
     const { checked } = await factsOf(turn, named);
     if (checked === void 0)
       throw new BrowserError("NOT_ACTIONABLE", "That element does not say whether it is checked.");
-    return { checked };
+    return { checked: checked === true };
   }),
   get_dropdown_options: method(byEither, async (named, turn) => {
     const { options } = await factsOf(turn, named);

@@ -673,6 +673,9 @@ var Frames = class {
     session.on("Page.frameDetached", ({ frameId, reason }) => reason === "remove" && this.#remove(frameId));
     session.on("Page.frameNavigated", ({ frame, type: type2 }) => {
       if (type2 === "Navigation") for (const child of this.childrenOf(this.#ensure(frame.id))) this.#remove(child.id);
+      const navigated = this.#ensure(frame.id);
+      navigated.changed = true;
+      if (navigated.pageContext) navigated.pageContext.document = void 0;
       this.#describe(frame);
     });
     session.on("Page.navigatedWithinDocument", ({ frameId, url }) => this.#update(frameId, { url }));
@@ -1068,23 +1071,31 @@ function offsetOfLine(text, line) {
 
 // src/drivers/cdp/change-log.ts
 var MAX_GONE_LINES = 5;
+var MAX_BRIEF_LINES = 3;
+var ANNOUNCEMENT = /^(alert|status): /;
 var BUSY = /\[busy\]|^progressbar|(ing|中)\S{0,12}(…|\.\.\.)|ing( \w+){1,3}(…|\.\.\.)|^\w+:? "?(loading|saving|please wait|processing|加载中|请稍候)/i;
 var ChangeLog = class {
   #added = [];
   #removed = [];
+  /** Alerts that have come and gone. */
+  #brief = [];
   #reordered = false;
   /** Whether anything has appeared. That the element with this label has been disabled is a sign of more to come. */
   showsResultOf(label) {
     const own = label?.match(REF)?.[0];
     return this.#added.some(([, text]) => !(own && text.includes(own) && text.includes("[disabled]")));
   }
+  get isEmpty() {
+    return this.#added.length === 0 && this.#removed.length === 0;
+  }
   get looksBusy() {
     return this.#added.some(([, text]) => text.length < 100 && BUSY.test(text));
   }
   add({ added, removed, reordered }) {
     this.#reordered ||= reordered === true;
+    this.#noteAnnouncements(added, removed);
     const net = /* @__PURE__ */ new Map();
-    const allAdded = [...this.#added, ...added];
+    const allAdded = this.#joined(added, removed);
     const allRemoved = [...this.#removed, ...removed];
     for (const [, text, explains] of allAdded) if (!explains) net.set(text, (net.get(text) ?? 0) + 1);
     for (const text of allRemoved) net.set(text, (net.get(text) ?? 0) - 1);
@@ -1101,6 +1112,7 @@ var ChangeLog = class {
   clear() {
     this.#added = [];
     this.#removed = [];
+    this.#brief = [];
     this.#reordered = false;
   }
   take(maxChars) {
@@ -1118,11 +1130,33 @@ var ChangeLog = class {
     }
     if (room < 0) lines.push(`(${this.#added.length - lines.length} more new lines: take a snapshot)`);
     lines.push(
+      ...this.#brief.map((text) => `came and went: ${clip(text, 200)}`),
       ...gone.slice(0, MAX_GONE_LINES).map((text) => `gone: ${clip(withoutRef(text).replace(/^text: /, ""), 80)}`)
     );
     if (gone.length > MAX_GONE_LINES) lines.push(`gone: ${gone.length - MAX_GONE_LINES} more lines`);
     this.clear();
     return heading + lines.join("\n");
+  }
+  /** A message that was cleared and is shown again is news, and so is an alert that did not stay. */
+  #noteAnnouncements(added, removed) {
+    const shown2 = new Set(added.flatMap(([, text, explains]) => !explains && ANNOUNCEMENT.test(text) ? text : []));
+    const wasNew = (text) => this.#added.some(([, line, explains]) => !explains && line === text);
+    const passed = removed.filter((text) => text.startsWith("alert: ") && !BUSY.test(text) && wasNew(text));
+    this.#brief = [.../* @__PURE__ */ new Set([...this.#brief, ...passed])].filter((text) => !shown2.has(text)).slice(-MAX_BRIEF_LINES);
+    if (shown2.size > 0) this.#removed = this.#removed.filter((text) => !shown2.has(text));
+  }
+  /** Context must not outlive its line, nor repeat a new one: that moves down to the controls that it explains. */
+  #joined(added, removed) {
+    if (this.#added.length === 0) return added;
+    const lost = new Set(removed);
+    const earlier = new Set(this.#added.filter(([, text, explains]) => !explains || !lost.has(text)));
+    const news = new Map(this.#added.flatMap((line) => line[2] ? [] : [[line[1], line]]));
+    const later = added.map((line) => {
+      const [depth, text, explains] = line;
+      const twin = explains ? news.get(text) : void 0;
+      return twin && earlier.delete(twin) ? [depth, text] : line;
+    });
+    return [...earlier, ...later];
   }
   /** A control that has only changed, or has been replaced by its twin, has not gone. */
   #gone() {
@@ -1186,6 +1220,8 @@ var Settling = class {
       patience = await this.#next(seen);
     }
     if (!page.dialog) await this.#awaitOffspring();
+    if (!this.#newDocument && page.effects.own.some((exchange) => this.#streams(exchange)))
+      page.tell("An answer is still streaming in, so the page may show only its start.");
     return this.#result;
   }
   /** A look that began before an answer, or before a move within the document, has not seen what the page made of it. */
@@ -1259,6 +1295,9 @@ var Settling = class {
       if (error instanceof DocumentGone) return [];
       throw error;
     }
+  }
+  #streams({ status, endedAt, type: type2, url }) {
+    return status !== void 0 && endedAt === void 0 && (type2 === "XHR" || type2 === "Fetch" && this.#bodies.has(url));
   }
   #awaits(exchange) {
     if (exchange.endedAt !== void 0) return false;
@@ -1905,8 +1944,7 @@ async function readyKeyboard(visit, target, verb, sameField = false) {
   if (target) {
     const aimed = await aimAtField(visit, place, target, `${verb} in`, false);
     visit.page.effects.listen();
-    await visit.answer(place.world.call("readyKeys"));
-    return { place, ...aimed };
+    return { place, ...aimed, ...await visit.answer(place.world.call("readyKeys")) };
   }
   const { frames } = visit.page;
   while (frames.childrenOf(place.frame).length > 0) {
@@ -1929,9 +1967,10 @@ async function type(visit, { target, text }) {
 }
 async function press(visit, { target, chord, inFilledField }) {
   const name = [...chord.modifiers, chord.key].join("+");
-  const { label, identity } = await readyKeyboard(visit, target, `press ${name}`, inFilledField);
+  const { label, identity, submitter } = await readyKeyboard(visit, target, `press ${name}`, inFilledField);
+  const receiver = name === "Enter" && submitter || identity;
   await withKeyboard(visit, () => {
-    visit.beginInput(label, `${name === "Enter" || name === " " ? "activate" : name} ${identity}`);
+    visit.beginInput(label, `${name === "Enter" || name === " " ? "activate" : name} ${receiver}`);
     return strike(visit, chord);
   });
 }
@@ -2139,6 +2178,7 @@ async function changesOf(visit, fresh) {
     const { frame, world } = await visit.main();
     if (reader.knows(world)) {
       if (!fresh) await reader.record(frame, world).then(() => reader.recordFrames());
+      if (visit.sent) await reader.confirmStillness(frame, world);
       return reader.changes.take(maxChars);
     }
     const outline = await reader.snapshot(frames.main, world, void 0, false);
@@ -2204,6 +2244,7 @@ async function perform(visit, steps) {
 
 // src/drivers/cdp/popups.ts
 var ANNOUNCEMENT_MS = 1e3;
+var GUEST_ANNOUNCEMENT_MS = 5e3;
 var ARRIVAL_MS = 1500;
 var Popups = class {
   #adopt;
@@ -2216,6 +2257,10 @@ var Popups = class {
   /** The page has asked for a tab that the browser has not made yet. */
   get expected() {
     return this.#announced !== void 0 && performance.now() - this.#announced.at < ANNOUNCEMENT_MS;
+  }
+  get expectsGuest() {
+    const asked = this.#announced;
+    return this.expected || asked?.blank === false && performance.now() - asked.at < GUEST_ANNOUNCEMENT_MS;
   }
   get expectsOrphan() {
     return this.expected && this.#announced?.orphan === true;
@@ -2321,6 +2366,7 @@ var Reader = class {
   changes = new ChangeLog();
   #frames;
   #drawn = /* @__PURE__ */ new WeakSet();
+  #partial = /* @__PURE__ */ new WeakMap();
   #styles = /* @__PURE__ */ new WeakMap();
   constructor(frames) {
     this.#frames = frames;
@@ -2359,10 +2405,17 @@ var Reader = class {
   async record(frame, world, drawn) {
     frame.changed = false;
     if (!drawn) await probe(this.#frames, frame, world, this.knows(world) ? "added" : "whole");
-    const { frames, ...changes } = drawn ?? await world.call("draw");
+    const { frames, partial = false, ...changes } = drawn ?? await world.call("draw");
     this.#drawn.add(world);
     this.#noteShown(frame, frames);
+    this.#partial.set(world, partial);
     this.changes.add(changes);
+  }
+  /** Before a receipt says that nothing has changed, looks at the parts that no mutation pointed to. */
+  async confirmStillness(frame, world) {
+    if (!this.changes.isEmpty || !this.#partial.get(world)) return;
+    await world.call("redrawAll");
+    await this.record(frame, world);
   }
   /** Records the changes of the visible frames that have reported any, outermost first. */
   async recordFrames(parent = this.#frames.main) {

@@ -10,7 +10,7 @@ import {
   CdpPage,
   ProtocolError,
   guardBrowser
-} from "./chunk-JOQYLBYP.js";
+} from "./chunk-G2W4FH7C.js";
 import {
   abortable,
   ignore,

@@ -4,7 +4,7 @@ import {
 } from "./chunk-DCEDV432.js";
 import {
   chooseBrowser
-} from "./chunk-Q4O7R3NM.js";
+} from "./chunk-ROCURRO2.js";
 import {
   explainUnknown,
   explainVerdict

@@ -8,7 +8,7 @@ import {
   sharedBrowserProblem,
   status,
   takeoversOf
-} from "./chunk-6H546CA6.js";
+} from "./chunk-BUUSDZ2B.js";
 import {
   defineTool,
   flag,
@@ -25,7 +25,7 @@ import {
   requestBody,
   responseBody,
   visibleHtml
-} from "./chunk-45LS2RKB.js";
+} from "./chunk-VCYVUBEI.js";
 import {
   registryOf
 } from "./chunk-Z3SSTVSG.js";
@@ -41,7 +41,7 @@ import {
 import {
   Gate,
   PageView
-} from "./chunk-I365U4K7.js";
+} from "./chunk-5U4ZSLMM.js";
 import {
   resolveUpload
 } from "./chunk-CLLSCJNH.js";
@@ -52,7 +52,7 @@ import {
   parseChord,
   parseModifier,
   requireCdp
-} from "./chunk-JOQYLBYP.js";
+} from "./chunk-G2W4FH7C.js";
 import {
   displayUrl,
   maskBody,
@@ -1414,7 +1414,7 @@ var browserTools = [
 
 // src/tools/catalog.ts
 async function selectTools(config) {
-  const dsbTools = config.toolset === "browser" ? [] : (await import("./dsb-L4FVLVHA.js")).dsbTools(config);
+  const dsbTools = config.toolset === "browser" ? [] : (await import("./dsb-PL6D2NPR.js")).dsbTools(config);
   return [...browserTools, ...dsbTools].filter(({ name }) => isOffered(name, config));
 }
 

@@ -4,10 +4,10 @@ import {
 } from "./chunk-U3ECGFWZ.js";
 import {
   selectTools
-} from "./chunk-LJRT3QF4.js";
+} from "./chunk-DIA3CQHX.js";
 import {
   Runtime
-} from "./chunk-RK4QTKCK.js";
+} from "./chunk-CJ3IH67Z.js";
 import {
   BrowserError
 } from "./chunk-VUPSTHWC.js";

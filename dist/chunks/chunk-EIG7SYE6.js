@@ -4,7 +4,7 @@ import {
 } from "./chunk-Z3SSTVSG.js";
 import {
   endpointBrowser
-} from "./chunk-Q4O7R3NM.js";
+} from "./chunk-ROCURRO2.js";
 import {
   circumstancesOf,
   planOf

@@ -2,7 +2,7 @@
 import {
   NotDelivered,
   SERVICE_NAME
-} from "./chunk-QVIWSZAN.js";
+} from "./chunk-IYVNYPV6.js";
 import {
   waitAskedMs
 } from "./chunk-VEFWROFI.js";

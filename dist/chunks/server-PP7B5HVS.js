@@ -5,7 +5,7 @@ import {
 import {
   instructionsFor,
   offeredTools
-} from "./chunk-FSOLAHBC.js";
+} from "./chunk-JLB3QCZJ.js";
 import {
   suggestion
 } from "./chunk-V7UCGNFG.js";
