@@ -4,5 +4,5 @@
 // src/hosts/cli/main.ts
 import nodeModule from "node:module";
 Reflect.get(nodeModule, "enableCompileCache")?.();
-var { runCommandLine } = await import("./chunks/commands-Q5QCNO4V.js");
+var { runCommandLine } = await import("./chunks/commands-LIO4PFAD.js");
 await runCommandLine(process.argv.slice(2));

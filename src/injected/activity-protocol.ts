@@ -2,6 +2,8 @@
 
 export const ASK_EVENT = 'dsh-browser-activity';
 export const ANSWER_EVENT = 'dsh-browser-activity-answer';
+/** Sent to a shadow root in which a script starts an animation, which no mutation or event of the browser announces. */
+export const ANIMATE_EVENT = 'dsh-browser-animate';
 
 export type Question = 'begin' | 'report';
 

@@ -1,6 +1,6 @@
 // The only code in the page's own world. It tells timers that an action set from those that were already ticking.
 // It holds no identity and no refs: a page that tampers with it changes only how long an action waits.
-import { type Activity, ANSWER_EVENT, ASK_EVENT } from './activity-protocol.ts';
+import { type Activity, ANIMATE_EVENT, ANSWER_EVENT, ASK_EVENT } from './activity-protocol.ts';
 
 const SHORT_MS = 60;
 const LONG_MS = 600;
@@ -95,6 +95,11 @@ function install(): void {
       return Reflect.apply(native, self, args);
     });
   }
+  intercept(Element.prototype, 'animate', (native, self, args) => {
+    const root = self instanceof Element && self.getRootNode();
+    if (root instanceof ShadowRoot) root.dispatchEvent(new Event(ANIMATE_EVENT));
+    return Reflect.apply(native, self, args);
+  });
 
   addEventListener(ASK_EVENT, (event) => {
     if (event instanceof CustomEvent && event.detail === 'begin') {

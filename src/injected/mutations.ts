@@ -1,4 +1,5 @@
 // Which elements have changed since the page was last drawn.
+import { ANIMATE_EVENT } from './activity-protocol.ts';
 import { tellDriver } from './driver-binding.ts';
 import { rememberPassword } from './passwords.ts';
 import { closest, contains, parentOf } from './tree.ts';
@@ -55,6 +56,12 @@ function noteRestyle(element: Element): void {
   restyles.set(element, { at: lastMotion, steps: gap > SLOWEST_STEP_MS ? 0 : gap > 4 ? steps + 1 : steps });
 }
 
+function stir(root: Node): void {
+  if (!(root instanceof ShadowRoot) || stirredRoots.has(root) || stirredRoots.size >= MAX_STIRRED_ROOTS) return;
+  stirredRoots.add(root);
+  listenIn(root);
+}
+
 function absorb(records: MutationRecord[]): void {
   if (records.length > 0) announce();
   for (const { type, target, attributeName, oldValue, addedNodes } of records) {
@@ -63,11 +70,7 @@ function absorb(records: MutationRecord[]): void {
         ? target
         : (parentOf(target) ?? (target instanceof ShadowRoot ? target.host : document.documentElement));
     if (!element) continue;
-    const root = target.getRootNode();
-    if (root instanceof ShadowRoot && !stirredRoots.has(root) && stirredRoots.size < MAX_STIRRED_ROOTS) {
-      stirredRoots.add(root);
-      listenIn(root);
-    }
+    stir(target.getRootNode());
     if (type === 'attributes') {
       if (attributeName === 'type' && oldValue === 'password') rememberPassword(target);
       if (attributeName && element.getAttribute(attributeName) === oldValue) continue;
@@ -106,6 +109,7 @@ export function observe(root: Document | ShadowRoot): void {
   observed.add(root);
   observer.observe(root, OBSERVED);
   if (root === document) listenIn(window);
+  else root.addEventListener(ANIMATE_EVENT, () => stir(root));
 }
 
 /** Most of these events stay inside a shadow root. Only roots that change, or are acted in, are listened to: a page may have thousands. */
@@ -132,7 +136,7 @@ export function takeAddedRoot(): Element | undefined {
   return added.reduce<Element | undefined>((root, element) => closest(root, (up) => contains(up, element)), added[0]);
 }
 
-/** A document lists no animation inside a shadow root, and asking every root would cost too much: those that changed are asked. */
+/** A document lists no animation inside a shadow root, and asking every root would cost too much: those that stirred are asked. */
 export function animations(): Animation[] {
   peekDirt();
   return [document, ...stirredRoots].flatMap((root) => root.getAnimations());

@@ -53,6 +53,13 @@ describe('an action waits for', () => {
     expect(receipt.changes).toContain('- text: Shipped');
   });
 
+  test.each(['open', 'closed'])('a menu that a script fades out inside a shadow root that is %s', async (mode) => {
+    const user = await visit(`<button id="b">Close</button><div id="host"></div><script>
+      const root = host.attachShadow({ mode: '${mode}' }); root.innerHTML = '<p>Large</p>'; const menu = root.firstChild;
+      b.onclick = () => menu.animate({ opacity: [1, 0.5], scale: [1, 0.9] }, 300).onfinish = () => menu.hidden = true</script>`);
+    expect((await user.click('Close')).changes).toMatch(/gone: .*Large/);
+  });
+
   test('a client-side route, and back returns from it without a reload', async () => {
     const user = await visit({
       '/': `<a href="/orders" onclick="history.pushState(0, '', this.href); route(); return false">Orders</a><main id="view"></main><script>rec('loaded');

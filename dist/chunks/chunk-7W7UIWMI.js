@@ -2,7 +2,7 @@
 import {
   NotDelivered,
   SERVICE_NAME
-} from "./chunk-IYVNYPV6.js";
+} from "./chunk-36EFTUBP.js";
 import {
   waitAskedMs
 } from "./chunk-VEFWROFI.js";

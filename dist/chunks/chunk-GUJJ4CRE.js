@@ -4,7 +4,7 @@ import {
 } from "./chunk-DCEDV432.js";
 import {
   chooseBrowser
-} from "./chunk-ROCURRO2.js";
+} from "./chunk-PKVRMYAP.js";
 import {
   explainUnknown,
   explainVerdict

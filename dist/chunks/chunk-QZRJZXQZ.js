@@ -8,7 +8,7 @@ import {
   sharedBrowserProblem,
   status,
   takeoversOf
-} from "./chunk-BUUSDZ2B.js";
+} from "./chunk-KVTEY7KV.js";
 import {
   defineTool,
   flag,
@@ -25,7 +25,7 @@ import {
   requestBody,
   responseBody,
   visibleHtml
-} from "./chunk-VCYVUBEI.js";
+} from "./chunk-LPAV3OEA.js";
 import {
   registryOf
 } from "./chunk-Z3SSTVSG.js";
@@ -41,7 +41,7 @@ import {
 import {
   Gate,
   PageView
-} from "./chunk-5U4ZSLMM.js";
+} from "./chunk-Y5NFS4D2.js";
 import {
   resolveUpload
 } from "./chunk-CLLSCJNH.js";
@@ -52,7 +52,7 @@ import {
   parseChord,
   parseModifier,
   requireCdp
-} from "./chunk-G2W4FH7C.js";
+} from "./chunk-RJP6LFWO.js";
 import {
   displayUrl,
   maskBody,
@@ -1414,7 +1414,7 @@ var browserTools = [
 
 // src/tools/catalog.ts
 async function selectTools(config) {
-  const dsbTools = config.toolset === "browser" ? [] : (await import("./dsb-PL6D2NPR.js")).dsbTools(config);
+  const dsbTools = config.toolset === "browser" ? [] : (await import("./dsb-5CO4XIGG.js")).dsbTools(config);
   return [...browserTools, ...dsbTools].filter(({ name }) => isOffered(name, config));
 }
 

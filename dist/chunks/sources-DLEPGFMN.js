@@ -9,7 +9,7 @@ import {
 import {
   Tabs,
   launchedBrowser
-} from "./chunk-NJ7OXPHU.js";
+} from "./chunk-XCGBYUWF.js";
 import "./chunk-LFPZ6N63.js";
 import "./chunk-H5JJXVQ2.js";
 import "./chunk-IQP5WXNA.js";
@@ -17,7 +17,7 @@ import {
   CdpConnection,
   ProtocolError,
   guardBrowser
-} from "./chunk-G2W4FH7C.js";
+} from "./chunk-RJP6LFWO.js";
 import {
   displayUrl
 } from "./chunk-ZK665EDJ.js";

@@ -4,7 +4,7 @@ import {
 } from "./chunk-Z3SSTVSG.js";
 import {
   endpointBrowser
-} from "./chunk-ROCURRO2.js";
+} from "./chunk-PKVRMYAP.js";
 import {
   circumstancesOf,
   planOf

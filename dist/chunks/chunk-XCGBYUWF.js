@@ -10,7 +10,7 @@ import {
   CdpPage,
   ProtocolError,
   guardBrowser
-} from "./chunk-G2W4FH7C.js";
+} from "./chunk-RJP6LFWO.js";
 import {
   abortable,
   ignore,

@@ -5,7 +5,7 @@ import {
 import {
   instructionsFor,
   offeredTools
-} from "./chunk-JLB3QCZJ.js";
+} from "./chunk-ESOOAFS2.js";
 import {
   suggestion
 } from "./chunk-V7UCGNFG.js";

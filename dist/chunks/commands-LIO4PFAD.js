@@ -11,7 +11,7 @@ import {
 import {
   startAttaching,
   startInspector
-} from "./chunk-EIG7SYE6.js";
+} from "./chunk-TLY4D72W.js";
 import "./chunk-Z3SSTVSG.js";
 import {
   suggestion
@@ -20,9 +20,9 @@ import "./chunk-J4GHAZDP.js";
 import "./chunk-DCFWOQVN.js";
 import {
   Runtime
-} from "./chunk-CJ3IH67Z.js";
+} from "./chunk-GUJJ4CRE.js";
 import "./chunk-DCEDV432.js";
-import "./chunk-ROCURRO2.js";
+import "./chunk-PKVRMYAP.js";
 import "./chunk-2S2HLLE6.js";
 import "./chunk-G2EMOQBM.js";
 import "./chunk-CTEC6WWF.js";
@@ -109,7 +109,7 @@ var COMMANDS = {
       process.stdout.on("error", exit);
       startAttaching(runtime);
       void startInspector(runtime);
-      await (await import("./server-PP7B5HVS.js")).serveMcp(runtime, workspaceFor(runtime.config));
+      await (await import("./server-NKVZYPUP.js")).serveMcp(runtime, workspaceFor(runtime.config));
     }
   },
   serve: {
@@ -117,7 +117,7 @@ var COMMANDS = {
     operands: 0,
     async run(options) {
       const config = await configOf(options);
-      const { serve } = await import("./serve-ZXH44MMC.js");
+      const { serve } = await import("./serve-YYUEQ56H.js");
       const served = await serve(config, {
         port: parsePort(options.port),
         host: options.host,
@@ -133,12 +133,12 @@ var COMMANDS = {
   demo: {
     options: ["config"],
     operands: 1,
-    run: async (options, url) => (await import("./demo-SLNNNKKI.js")).demo(await configOf(options), url)
+    run: async (options, url) => (await import("./demo-MJU5OXFU.js")).demo(await configOf(options), url)
   },
   doctor: {
     options: ["config"],
     operands: 0,
-    run: async (options) => (await import("./doctor-JHXRXMTP.js")).doctor(options.config)
+    run: async (options) => (await import("./doctor-4EZSEXRZ.js")).doctor(options.config)
   }
 };
 async function dispatch(args) {

@@ -5,7 +5,7 @@ import {
 import {
   withKeyboard,
   withPointer
-} from "./chunk-G2W4FH7C.js";
+} from "./chunk-RJP6LFWO.js";
 import {
   ignore
 } from "./chunk-DNHFBX37.js";

@@ -6,14 +6,14 @@ import {
   parseParams,
   sha256,
   toFailure
-} from "./chunk-IYVNYPV6.js";
+} from "./chunk-36EFTUBP.js";
 import "./chunk-VEFWROFI.js";
-import "./chunk-VCYVUBEI.js";
+import "./chunk-LPAV3OEA.js";
 import {
   Runtime
-} from "./chunk-CJ3IH67Z.js";
+} from "./chunk-GUJJ4CRE.js";
 import "./chunk-DCEDV432.js";
-import "./chunk-ROCURRO2.js";
+import "./chunk-PKVRMYAP.js";
 import "./chunk-2S2HLLE6.js";
 import "./chunk-G2EMOQBM.js";
 import {
@@ -29,7 +29,7 @@ import {
   readBody
 } from "./chunk-TOVKZ6CB.js";
 import "./chunk-IQP5WXNA.js";
-import "./chunk-G2W4FH7C.js";
+import "./chunk-RJP6LFWO.js";
 import "./chunk-ZK665EDJ.js";
 import "./chunk-NLRZ4GXU.js";
 import "./chunk-5BGPKD6U.js";

@@ -4,10 +4,10 @@ import {
 } from "./chunk-U3ECGFWZ.js";
 import {
   selectTools
-} from "./chunk-DIA3CQHX.js";
+} from "./chunk-QZRJZXQZ.js";
 import {
   Runtime
-} from "./chunk-CJ3IH67Z.js";
+} from "./chunk-GUJJ4CRE.js";
 import {
   BrowserError
 } from "./chunk-VUPSTHWC.js";

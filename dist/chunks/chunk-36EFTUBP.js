@@ -10,7 +10,7 @@ import {
   parseSelector,
   responseBody,
   visibleHtml
-} from "./chunk-VCYVUBEI.js";
+} from "./chunk-LPAV3OEA.js";
 import {
   explainVerdict
 } from "./chunk-G2EMOQBM.js";
@@ -43,7 +43,7 @@ import {
   wait,
   withKeyboard,
   withPointer
-} from "./chunk-G2W4FH7C.js";
+} from "./chunk-RJP6LFWO.js";
 import {
   displayUrl,
   maskBody

@@ -3,7 +3,7 @@ import {
   Gate,
   LASTING,
   PageView
-} from "./chunk-5U4ZSLMM.js";
+} from "./chunk-Y5NFS4D2.js";
 import "./chunk-CLLSCJNH.js";
 import {
   portOf
@@ -17,7 +17,7 @@ import {
 import {
   perform,
   requireCdp
-} from "./chunk-G2W4FH7C.js";
+} from "./chunk-RJP6LFWO.js";
 import "./chunk-ZK665EDJ.js";
 import "./chunk-NLRZ4GXU.js";
 import "./chunk-5BGPKD6U.js";
