@@ -1,7 +1,8 @@
-import { copyFileSync, writeFileSync } from 'node:fs';
+import { copyFileSync, existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, afterEach, beforeAll, beforeEach, expect, onTestFinished, test, vi } from 'vitest';
 import { status } from '../../src/actors/attach/status.ts';
+import { watchFrames } from '../../src/drivers/cdp/live/screencast.ts';
 import { startDsh } from '../support/dsh.ts';
 import { startSite } from '../support/site.ts';
 import { refIn } from '../support/tools.ts';
@@ -77,6 +78,31 @@ test("the person's other tabs keep their dialog, theme and place in front", asyn
   expect(await answer()).toBe(true);
   expect(await theirs.run(looks)).toEqual(before);
   await recorded('input').toContain('Ada');
+});
+
+test('a tab in the background can be watched and pictured, starting while it changes documents', async () => {
+  const slow = await startSite({
+    '/': `<script>onpagehide = () => { for (const until = Date.now() + 700; Date.now() < until; ); }</script>`,
+    '/form': FORM,
+  });
+  onTestFinished(() => slow.close());
+  const tab = await chromium.openTab(slow.url('/'));
+  const host = await attach();
+  const { pageId } = await host.call('browser_claim');
+  const { driver } = host.session.pages[0];
+  await chromium.openTab(site.url('/form'));
+  await tab.run(`location = '/form'`);
+  const isBetweenOrPast = () =>
+    tab.session.send('Page.getNavigationHistory').then(
+      ({ entries }) => entries.at(-1).url.endsWith('/form'),
+      () => true,
+    );
+  await vi.waitUntil(isBetweenOrPast, PATIENT);
+  const frames = [];
+  onTestFinished(watchFrames(driver.session, (frame) => frames.push(frame)));
+  await expect.poll(() => frames.length, PATIENT).toBeGreaterThan(0);
+  expect(existsSync((await host.call('browser_screenshot', { pageId })).path)).toBe(true);
+  await tab.close();
 });
 
 test('claim takes the selected one of two twins, and a second claim ends the first pageId and its refs', async () => {

@@ -1,5 +1,6 @@
 import { ignore } from '../../core/async.ts';
 import { MAX_TIMER_MS } from '../../core/limits.ts';
+import { onceActive } from './active-page.ts';
 import type { CdpSession } from './connection.ts';
 
 /**
@@ -21,8 +22,7 @@ export class Recorder {
   recordFor(ms: number): void {
     this.#session ??= this.#attach();
     const session = this.#session;
-    if (!this.#end)
-      session.then((own) => own.send('Page.startScreencast', { maxWidth: 1, maxHeight: 1 })).catch(ignore);
+    if (!this.#end) session.then((own) => this.#start(own)).catch(ignore);
     clearTimeout(this.#end);
     this.#end = setTimeout(
       () => {
@@ -31,6 +31,12 @@ export class Recorder {
       },
       Math.min(ms, MAX_TIMER_MS),
     ).unref();
+  }
+
+  #start(session: CdpSession): Promise<void> {
+    return onceActive(async () => {
+      if (this.#end) await session.send('Page.startScreencast', { maxWidth: 1, maxHeight: 1 });
+    });
   }
 
   async #attach(): Promise<CdpSession> {

@@ -3,6 +3,7 @@ import { BrowserError } from '../../core/errors.ts';
 import type { Target } from '../../core/steps.ts';
 import type { Box } from '../../injected/reading.ts';
 import type { Capture } from '../contract.ts';
+import { onceActive } from './active-page.ts';
 import { mapToPage } from './coordinates.ts';
 import type { Visit } from './visit.ts';
 
@@ -51,7 +52,7 @@ export function screenshot(visit: Visit, capture: Capture): Promise<Buffer> {
 async function take(visit: Visit, capture: Capture): Promise<Buffer> {
   const { session } = visit.page;
   const { format } = capture;
-  const { data } = await visit.read(async () => {
+  const ask = async (): Promise<{ data: string }> => {
     if (format === 'pdf') return session.send('Page.printToPDF', { printBackground: true });
     const quality = format === 'jpeg' ? 80 : undefined;
     return session.send('Page.captureScreenshot', {
@@ -60,6 +61,7 @@ async function take(visit: Visit, capture: Capture): Promise<Buffer> {
       optimizeForSpeed: true,
       ...(await areaOf(visit, capture)),
     });
-  });
+  };
+  const { data } = await visit.read(() => onceActive(ask));
   return Buffer.from(data, 'base64');
 }

@@ -6,6 +6,7 @@ import { BrowserError, toBrowserError } from '../../core/errors.ts';
 import type { Operation } from '../../core/operation.ts';
 import type { Receipt } from '../../core/receipt.ts';
 import type { Step, StepOf, Target } from '../../core/steps.ts';
+import { historyOf } from '../cdp/active-page.ts';
 import type { CdpPage } from '../cdp/page.ts';
 import { perform } from '../cdp/perform.ts';
 import { Gate, LASTING } from '../cdp/snippets/commands.ts';
@@ -212,7 +213,7 @@ export class CliPage implements PageDriver {
 
   async #destinationOf(to: StepOf<'navigate'>['to']): Promise<string> {
     if (typeof to === 'object') return to.url;
-    const { currentIndex, entries } = await this.#witness.session.send('Page.getNavigationHistory');
+    const { currentIndex, entries } = await historyOf(this.#witness.session);
     const url = entries[currentIndex + { back: -1, reload: 0, forward: 1 }[to]]?.url;
     if (url && (to === 'reload' || !url.startsWith('about:blank'))) return url;
     throw new BrowserError('NAVIGATION_FAILED', `There is no page to go ${to} to in this tab's history.`);

@@ -1,4 +1,5 @@
 import { ignore } from '../../../core/async.ts';
+import { onceActive } from '../active-page.ts';
 import type { CdpSession } from '../connection.ts';
 
 const FORMAT = { format: 'jpeg', quality: 75, maxWidth: 1920, maxHeight: 1920 } as const;
@@ -70,7 +71,9 @@ class Screencast {
   }
 
   #start(): void {
-    this.#session.send('Page.startScreencast', FORMAT).catch(ignore);
+    onceActive(async () => {
+      if (this.#viewers.size > 0) await this.#session.send('Page.startScreencast', FORMAT);
+    }).catch(ignore);
   }
 
   #stop(): void {

@@ -1,9 +1,11 @@
 // Which protocol commands a snippet may send to its page, and what each must pass first.
+
 import { z } from 'zod';
 import { ignore } from '../../../core/async.ts';
 import { BrowserError } from '../../../core/errors.ts';
 import { resolveUpload } from '../../../files/uploads.ts';
 import type { Command } from '../../../workers/snippet-protocol.ts';
+import { historyOf } from '../active-page.ts';
 import type { CdpSession } from '../connection.ts';
 import { withKeyboard } from '../steps/keyboard.ts';
 import { withPointer } from '../steps/pointer.ts';
@@ -96,7 +98,7 @@ export class Gate {
       case 'Page.navigate':
         return this.#checkDestination(String(params.url)).then(() => relay());
       case 'Page.navigateToHistoryEntry': {
-        const { entries } = await page.session.send('Page.getNavigationHistory');
+        const { entries } = await historyOf(page.session);
         return this.#checkDestination(entries.find(({ id }) => id === params.entryId)?.url ?? '').then(() => relay());
       }
       case 'Page.reload':

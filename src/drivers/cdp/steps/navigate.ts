@@ -2,6 +2,7 @@ import { ignore } from '../../../core/async.ts';
 import { BrowserError } from '../../../core/errors.ts';
 import type { StepOf } from '../../../core/steps.ts';
 import { displayUrl } from '../../../policy/masking.ts';
+import { historyOf } from '../active-page.ts';
 import type { Visit } from '../visit.ts';
 
 const ANSWER_WAIT_MS = 2900;
@@ -82,7 +83,7 @@ async function reload(visit: Visit): Promise<void> {
 
 async function traverse(visit: Visit, way: 'back' | 'forward'): Promise<void> {
   const { session, setting } = visit.page;
-  const { currentIndex, entries } = await session.send('Page.getNavigationHistory');
+  const { currentIndex, entries } = await visit.answer(historyOf(session));
   const index = currentIndex + (way === 'back' ? -1 : 1);
   const entry = entries[index];
   if (!entry || (index === 0 && entry.url.startsWith('about:blank'))) {

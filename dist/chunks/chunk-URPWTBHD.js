@@ -10,7 +10,7 @@ import {
   parseSelector,
   responseBody,
   visibleHtml
-} from "./chunk-LPAV3OEA.js";
+} from "./chunk-4K2XMCAE.js";
 import {
   explainVerdict
 } from "./chunk-G2EMOQBM.js";
@@ -43,7 +43,7 @@ import {
   wait,
   withKeyboard,
   withPointer
-} from "./chunk-RJP6LFWO.js";
+} from "./chunk-7JI7SGX3.js";
 import {
   displayUrl,
   maskBody

@@ -11,7 +11,7 @@ import {
 import {
   startAttaching,
   startInspector
-} from "./chunk-TLY4D72W.js";
+} from "./chunk-2SHT4AD6.js";
 import "./chunk-Z3SSTVSG.js";
 import {
   suggestion
@@ -20,9 +20,9 @@ import "./chunk-J4GHAZDP.js";
 import "./chunk-DCFWOQVN.js";
 import {
   Runtime
-} from "./chunk-GUJJ4CRE.js";
+} from "./chunk-CDKJKJFY.js";
 import "./chunk-DCEDV432.js";
-import "./chunk-PKVRMYAP.js";
+import "./chunk-WZRYDUXW.js";
 import "./chunk-2S2HLLE6.js";
 import "./chunk-G2EMOQBM.js";
 import "./chunk-CTEC6WWF.js";
@@ -109,7 +109,7 @@ var COMMANDS = {
       process.stdout.on("error", exit);
       startAttaching(runtime);
       void startInspector(runtime);
-      await (await import("./server-NKVZYPUP.js")).serveMcp(runtime, workspaceFor(runtime.config));
+      await (await import("./server-DVS2TXBI.js")).serveMcp(runtime, workspaceFor(runtime.config));
     }
   },
   serve: {
@@ -117,7 +117,7 @@ var COMMANDS = {
     operands: 0,
     async run(options) {
       const config = await configOf(options);
-      const { serve } = await import("./serve-YYUEQ56H.js");
+      const { serve } = await import("./serve-PNTZ6YUT.js");
       const served = await serve(config, {
         port: parsePort(options.port),
         host: options.host,
@@ -133,12 +133,12 @@ var COMMANDS = {
   demo: {
     options: ["config"],
     operands: 1,
-    run: async (options, url) => (await import("./demo-MJU5OXFU.js")).demo(await configOf(options), url)
+    run: async (options, url) => (await import("./demo-G7VG7YV7.js")).demo(await configOf(options), url)
   },
   doctor: {
     options: ["config"],
     operands: 0,
-    run: async (options) => (await import("./doctor-4EZSEXRZ.js")).doctor(options.config)
+    run: async (options) => (await import("./doctor-LKYBZXBO.js")).doctor(options.config)
   }
 };
 async function dispatch(args) {

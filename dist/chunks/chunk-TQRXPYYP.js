@@ -4,10 +4,10 @@ import {
 } from "./chunk-U3ECGFWZ.js";
 import {
   selectTools
-} from "./chunk-QZRJZXQZ.js";
+} from "./chunk-WNA2BRJF.js";
 import {
   Runtime
-} from "./chunk-GUJJ4CRE.js";
+} from "./chunk-CDKJKJFY.js";
 import {
   BrowserError
 } from "./chunk-VUPSTHWC.js";

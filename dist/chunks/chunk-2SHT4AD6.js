@@ -4,7 +4,7 @@ import {
 } from "./chunk-Z3SSTVSG.js";
 import {
   endpointBrowser
-} from "./chunk-PKVRMYAP.js";
+} from "./chunk-WZRYDUXW.js";
 import {
   circumstancesOf,
   planOf

@@ -3,7 +3,7 @@ import {
   Gate,
   LASTING,
   PageView
-} from "./chunk-Y5NFS4D2.js";
+} from "./chunk-HFOTUVO7.js";
 import "./chunk-CLLSCJNH.js";
 import {
   portOf
@@ -15,9 +15,10 @@ import {
   isAlive
 } from "./chunk-IQP5WXNA.js";
 import {
+  historyOf,
   perform,
   requireCdp
-} from "./chunk-RJP6LFWO.js";
+} from "./chunk-7JI7SGX3.js";
 import "./chunk-ZK665EDJ.js";
 import "./chunk-NLRZ4GXU.js";
 import "./chunk-5BGPKD6U.js";
@@ -609,7 +610,7 @@ What the snippet did before that has happened.`);
   }
   async #destinationOf(to) {
     if (typeof to === "object") return to.url;
-    const { currentIndex, entries } = await this.#witness.session.send("Page.getNavigationHistory");
+    const { currentIndex, entries } = await historyOf(this.#witness.session);
     const url = entries[currentIndex + { back: -1, reload: 0, forward: 1 }[to]]?.url;
     if (url && (to === "reload" || !url.startsWith("about:blank"))) return url;
     throw new BrowserError("NAVIGATION_FAILED", `There is no page to go ${to} to in this tab's history.`);

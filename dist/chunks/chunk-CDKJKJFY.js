@@ -4,7 +4,7 @@ import {
 } from "./chunk-DCEDV432.js";
 import {
   chooseBrowser
-} from "./chunk-PKVRMYAP.js";
+} from "./chunk-WZRYDUXW.js";
 import {
   explainUnknown,
   explainVerdict

@@ -496,8 +496,8 @@ var Loader = class {
       if (frameId === mainId && disposition === "currentTab" && /^(https?|about|blob):/.test(url))
         this.requestedAt = performance.now();
     });
-    session.on("Page.frameScheduledNavigation", ({ frameId, reason, delay }) => {
-      if (frameId === mainId && /Refresh$/.test(reason) && delay === 0) this.requestedAt = performance.now();
+    session.on("Page.frameScheduledNavigation", ({ frameId, reason, delay: delay2 }) => {
+      if (frameId === mainId && /Refresh$/.test(reason) && delay2 === 0) this.requestedAt = performance.now();
     });
     session.on("Page.frameStartedNavigating", ({ frameId, loaderId, url, navigationType }) => {
       if (frameId !== mainId) return;
@@ -1975,6 +1975,25 @@ async function press(visit, { target, chord, inFilledField }) {
   });
 }
 
+// src/drivers/cdp/active-page.ts
+import { setTimeout as delay } from "node:timers/promises";
+var RETRY_MS = 25;
+var MAX_TRIES = 400;
+async function onceActive(ask) {
+  for (let tries = 1; ; tries++) {
+    try {
+      return await ask();
+    } catch (error) {
+      const inBetween = error instanceof ProtocolError && error.message === "Not attached to an active page";
+      if (!inBetween || tries === MAX_TRIES) throw error;
+      await delay(RETRY_MS, void 0, { ref: false });
+    }
+  }
+}
+function historyOf(session) {
+  return onceActive(() => session.send("Page.getNavigationHistory"));
+}
+
 // src/drivers/cdp/steps/navigate.ts
 var ANSWER_WAIT_MS = 2900;
 var START_WAIT_MS2 = 1e3;
@@ -2039,7 +2058,7 @@ async function reload(visit) {
 }
 async function traverse(visit, way) {
   const { session, setting } = visit.page;
-  const { currentIndex, entries } = await session.send("Page.getNavigationHistory");
+  const { currentIndex, entries } = await visit.answer(historyOf(session));
   const index = currentIndex + (way === "back" ? -1 : 1);
   const entry = entries[index];
   if (!entry || index === 0 && entry.url.startsWith("about:blank")) {
@@ -2472,8 +2491,7 @@ var Recorder = class {
   recordFor(ms) {
     this.#session ??= this.#attach();
     const session = this.#session;
-    if (!this.#end)
-      session.then((own) => own.send("Page.startScreencast", { maxWidth: 1, maxHeight: 1 })).catch(ignore);
+    if (!this.#end) session.then((own) => this.#start(own)).catch(ignore);
     clearTimeout(this.#end);
     this.#end = setTimeout(
       () => {
@@ -2482,6 +2500,11 @@ var Recorder = class {
       },
       Math.min(ms, MAX_TIMER_MS)
     ).unref();
+  }
+  #start(session) {
+    return onceActive(async () => {
+      if (this.#end) await session.send("Page.startScreencast", { maxWidth: 1, maxHeight: 1 });
+    });
   }
   async #attach() {
     const { connection } = this.#page;
@@ -2529,7 +2552,7 @@ function screenshot(visit, capture) {
 async function take(visit, capture) {
   const { session } = visit.page;
   const { format } = capture;
-  const { data } = await visit.read(async () => {
+  const ask = async () => {
     if (format === "pdf") return session.send("Page.printToPDF", { printBackground: true });
     const quality = format === "jpeg" ? 80 : void 0;
     return session.send("Page.captureScreenshot", {
@@ -2538,7 +2561,8 @@ async function take(visit, capture) {
       optimizeForSpeed: true,
       ...await areaOf(visit, capture)
     });
-  });
+  };
+  const { data } = await visit.read(() => onceActive(ask));
   return Buffer.from(data, "base64");
 }
 
@@ -2904,6 +2928,8 @@ export {
   withPointer,
   wait,
   withKeyboard,
+  onceActive,
+  historyOf,
   navigate,
   perform,
   Visit,

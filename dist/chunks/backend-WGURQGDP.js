@@ -3,10 +3,10 @@ import {
   Backend,
   backendOf,
   browserFor
-} from "./chunk-7W7UIWMI.js";
-import "./chunk-36EFTUBP.js";
+} from "./chunk-XK7R2MDZ.js";
+import "./chunk-URPWTBHD.js";
 import "./chunk-VEFWROFI.js";
-import "./chunk-LPAV3OEA.js";
+import "./chunk-4K2XMCAE.js";
 import "./chunk-J4GHAZDP.js";
 import "./chunk-DCFWOQVN.js";
 import "./chunk-G2EMOQBM.js";
@@ -16,7 +16,7 @@ import "./chunk-TOVKZ6CB.js";
 import "./chunk-LFPZ6N63.js";
 import "./chunk-H5JJXVQ2.js";
 import "./chunk-IQP5WXNA.js";
-import "./chunk-RJP6LFWO.js";
+import "./chunk-7JI7SGX3.js";
 import "./chunk-ZK665EDJ.js";
 import "./chunk-NLRZ4GXU.js";
 import "./chunk-5BGPKD6U.js";

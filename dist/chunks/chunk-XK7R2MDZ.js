@@ -2,7 +2,7 @@
 import {
   NotDelivered,
   SERVICE_NAME
-} from "./chunk-36EFTUBP.js";
+} from "./chunk-URPWTBHD.js";
 import {
   waitAskedMs
 } from "./chunk-VEFWROFI.js";

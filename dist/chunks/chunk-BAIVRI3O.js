@@ -10,7 +10,7 @@ import {
   CdpPage,
   ProtocolError,
   guardBrowser
-} from "./chunk-RJP6LFWO.js";
+} from "./chunk-7JI7SGX3.js";
 import {
   abortable,
   ignore,

@@ -3,9 +3,10 @@ import {
   resolveUpload
 } from "./chunk-CLLSCJNH.js";
 import {
+  historyOf,
   withKeyboard,
   withPointer
-} from "./chunk-RJP6LFWO.js";
+} from "./chunk-7JI7SGX3.js";
 import {
   ignore
 } from "./chunk-DNHFBX37.js";
@@ -87,7 +88,7 @@ var Gate = class {
       case "Page.navigate":
         return this.#checkDestination(String(params.url)).then(() => relay());
       case "Page.navigateToHistoryEntry": {
-        const { entries } = await page.session.send("Page.getNavigationHistory");
+        const { entries } = await historyOf(page.session);
         return this.#checkDestination(entries.find(({ id }) => id === params.entryId)?.url ?? "").then(() => relay());
       }
       case "Page.reload":

@@ -5,7 +5,7 @@ import {
 import {
   instructionsFor,
   offeredTools
-} from "./chunk-ESOOAFS2.js";
+} from "./chunk-3XXBPBH4.js";
 import {
   suggestion
 } from "./chunk-V7UCGNFG.js";

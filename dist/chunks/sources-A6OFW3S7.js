@@ -9,7 +9,7 @@ import {
 import {
   Tabs,
   launchedBrowser
-} from "./chunk-XCGBYUWF.js";
+} from "./chunk-BAIVRI3O.js";
 import "./chunk-LFPZ6N63.js";
 import "./chunk-H5JJXVQ2.js";
 import "./chunk-IQP5WXNA.js";
@@ -17,7 +17,7 @@ import {
   CdpConnection,
   ProtocolError,
   guardBrowser
-} from "./chunk-RJP6LFWO.js";
+} from "./chunk-7JI7SGX3.js";
 import {
   displayUrl
 } from "./chunk-ZK665EDJ.js";

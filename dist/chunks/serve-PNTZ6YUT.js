@@ -6,14 +6,14 @@ import {
   parseParams,
   sha256,
   toFailure
-} from "./chunk-36EFTUBP.js";
+} from "./chunk-URPWTBHD.js";
 import "./chunk-VEFWROFI.js";
-import "./chunk-LPAV3OEA.js";
+import "./chunk-4K2XMCAE.js";
 import {
   Runtime
-} from "./chunk-GUJJ4CRE.js";
+} from "./chunk-CDKJKJFY.js";
 import "./chunk-DCEDV432.js";
-import "./chunk-PKVRMYAP.js";
+import "./chunk-WZRYDUXW.js";
 import "./chunk-2S2HLLE6.js";
 import "./chunk-G2EMOQBM.js";
 import {
@@ -29,7 +29,7 @@ import {
   readBody
 } from "./chunk-TOVKZ6CB.js";
 import "./chunk-IQP5WXNA.js";
-import "./chunk-RJP6LFWO.js";
+import "./chunk-7JI7SGX3.js";
 import "./chunk-ZK665EDJ.js";
 import "./chunk-NLRZ4GXU.js";
 import "./chunk-5BGPKD6U.js";

@@ -8,7 +8,7 @@ import {
   sharedBrowserProblem,
   status,
   takeoversOf
-} from "./chunk-KVTEY7KV.js";
+} from "./chunk-J6B2MCKR.js";
 import {
   defineTool,
   flag,
@@ -25,7 +25,7 @@ import {
   requestBody,
   responseBody,
   visibleHtml
-} from "./chunk-LPAV3OEA.js";
+} from "./chunk-4K2XMCAE.js";
 import {
   registryOf
 } from "./chunk-Z3SSTVSG.js";
@@ -41,7 +41,7 @@ import {
 import {
   Gate,
   PageView
-} from "./chunk-Y5NFS4D2.js";
+} from "./chunk-HFOTUVO7.js";
 import {
   resolveUpload
 } from "./chunk-CLLSCJNH.js";
@@ -52,7 +52,7 @@ import {
   parseChord,
   parseModifier,
   requireCdp
-} from "./chunk-RJP6LFWO.js";
+} from "./chunk-7JI7SGX3.js";
 import {
   displayUrl,
   maskBody,
@@ -1414,7 +1414,7 @@ var browserTools = [
 
 // src/tools/catalog.ts
 async function selectTools(config) {
-  const dsbTools = config.toolset === "browser" ? [] : (await import("./dsb-5CO4XIGG.js")).dsbTools(config);
+  const dsbTools = config.toolset === "browser" ? [] : (await import("./dsb-G2ZIDPDX.js")).dsbTools(config);
   return [...browserTools, ...dsbTools].filter(({ name }) => isOffered(name, config));
 }
 
