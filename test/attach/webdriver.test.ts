@@ -8,8 +8,8 @@ import { text } from 'node:stream/consumers';
 import { afterAll, beforeAll, expect, onTestFinished, test, vi } from 'vitest';
 import { findBrowser } from '../../src/drivers/cdp/find-browser.ts';
 import { closedOrigin, startSite } from '../support/site.ts';
-import { LOOPBACK_ONLY } from '../support/tools.ts';
-import { AS_ROOT, PATIENT } from './support/chromium.ts';
+import { THEIR_FLAGS } from '../support/tools.ts';
+import { PATIENT } from './support/chromium.ts';
 import { FORM, startHost } from './support/host.ts';
 
 let driver;
@@ -19,7 +19,7 @@ const liveSessions = async () => (await (await fetch(`${driverUrl}/sessions`)).j
 
 async function hostOn(webdriverUrl) {
   const executablePath = findBrowser({ browser: 'auto' });
-  const host = await startHost({ webdriverUrl, executablePath, launchArgs: [...LOOPBACK_ONLY, ...AS_ROOT] });
+  const host = await startHost({ webdriverUrl, executablePath, launchArgs: THEIR_FLAGS });
   onTestFinished(() => host.stop());
   return host;
 }

@@ -8,9 +8,9 @@ import { ignore } from '../../src/core/async.ts';
 import { resolveConfig } from '../../src/core/config.ts';
 import { CdpConnection } from '../../src/drivers/cdp/connection.ts';
 import { findBrowser } from '../../src/drivers/cdp/find-browser.ts';
-import { LOOPBACK_ONLY } from '../support/tools.ts';
+import { LOOPBACK_ONLY, THEIR_FLAGS } from '../support/tools.ts';
 
-const WITH_PORT = [...LOOPBACK_ONLY, '--remote-debugging-port=0'];
+const ANY_PORT = '--remote-debugging-port=0';
 
 /** A connection of the test's own, to do what a person or an accident would. */
 async function sideDoor(child) {
@@ -49,7 +49,7 @@ function launched(folder) {
     });
   subscribe('child_process', notice);
   return {
-    config: { target: 'launch', launchArgs: [...WITH_PORT, mark] },
+    config: { target: 'launch', launchArgs: [...[...LOOPBACK_ONLY, ANY_PORT], mark] },
     connection: async () => (await current.door).connection,
     kill: () => kill(current.child),
     cut: () => void current.child.stdio[4].destroy(),
@@ -61,15 +61,7 @@ function launched(folder) {
 async function attached(folder) {
   const current = {};
   async function start() {
-    const flags = [
-      '--headless',
-      '--no-first-run',
-      '--password-store=basic',
-      '--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup',
-      `--user-data-dir=${folder}/theirs`,
-      ...WITH_PORT,
-    ];
-    if (process.getuid?.() === 0) flags.push('--no-sandbox');
+    const flags = [...THEIR_FLAGS, ANY_PORT, `--user-data-dir=${folder}/theirs`];
     const child = spawn(findBrowser(resolveConfig()), [...flags, 'about:blank'], {
       stdio: ['ignore', 'ignore', 'pipe'],
     });

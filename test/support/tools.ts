@@ -13,6 +13,16 @@ export const LOOPBACK_ONLY = [
   '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.0.0.1',
 ];
 
+/** For a browser that stands for somebody else's. It keeps Chromium's defaults, but for the address bar's costly popups. */
+export const THEIR_FLAGS = [
+  ...LOOPBACK_ONLY,
+  '--headless',
+  '--no-first-run',
+  '--password-store=basic',
+  '--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup',
+  ...(process.getuid?.() === 0 ? ['--no-sandbox'] : []),
+];
+
 /** A scratch folder with a workspace, and the config that keeps a browser inside it. */
 export function scratch() {
   const root = realpathSync(mkdtempSync(join(tmpdir(), 'dba-')));

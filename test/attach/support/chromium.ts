@@ -6,23 +6,18 @@ import { join } from 'node:path';
 import { vi } from 'vitest';
 import { connectSocket } from '../../../src/drivers/attach/socket.ts';
 import { findBrowser } from '../../../src/drivers/cdp/find-browser.ts';
-import { LOOPBACK_ONLY, scratch } from '../../support/tools.ts';
+import { scratch, THEIR_FLAGS } from '../../support/tools.ts';
 
 export const PATIENT = { timeout: 15_000, interval: 50 };
-export const AS_ROOT = process.getuid?.() === 0 ? ['--no-sandbox'] : [];
 
 export async function startChromium(flags = []) {
   const place = scratch();
   const profile = join(place.root, 'profile');
   const portFile = join(profile, 'DevToolsActivePort');
-  const common = ['--headless', '--no-first-run', '--remote-debugging-port=0', `--user-data-dir=${profile}`];
-  const child = spawn(
-    findBrowser({ browser: 'auto' }),
-    [...common, ...AS_ROOT, ...LOOPBACK_ONLY, ...flags, 'about:blank'],
-    {
-      stdio: ['ignore', 'ignore', 'pipe'],
-    },
-  );
+  const common = [...THEIR_FLAGS, '--remote-debugging-port=0', `--user-data-dir=${profile}`];
+  const child = spawn(findBrowser({ browser: 'auto' }), [...common, ...flags, 'about:blank'], {
+    stdio: ['ignore', 'ignore', 'pipe'],
+  });
   const exited = once(child, 'exit');
   let log = '';
   child.stderr.on('data', (text) => {
