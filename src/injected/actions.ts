@@ -20,7 +20,7 @@ import { Refusal } from './refusal.ts';
 import { hasEditContext, isControlRole, isField, roleOf } from './roles.ts';
 import { beginAction } from './settle.ts';
 import { currentRef, describe, identityOf, resolve } from './targets.ts';
-import { tasksDrained } from './timing.ts';
+import { keyHandled } from './timing.ts';
 import { allElements, closest, contains, elementAt, focusedElement, scopeOf, shadowOf } from './tree.ts';
 
 export interface Readied {
@@ -209,7 +209,7 @@ export function readyFocused(inFilledField: boolean): Readied {
 
 /** Lets the page handle a key. Typing stops when the guard is withholding it. */
 export async function mayTypeOn(): Promise<boolean> {
-  await tasksDrained();
+  await keyHandled();
   return !isWithholding();
 }
 

@@ -25,3 +25,8 @@ export function nextFrame(): Promise<void> {
 export function tasksDrained(): Promise<void> {
   return unlessStarved((done) => void scheduler.postTask(done, { priority: 'background' }));
 }
+
+/** Enough between two keys. A page that draws without a pause never drains, but its due timers have run after a frame. */
+export function keyHandled(): Promise<void> {
+  return Promise.race([tasksDrained(), nextFrame().then(() => sleep(0))]);
+}
