@@ -1,5 +1,6 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
 import { closedOrigin } from '../support/site.ts';
 import { useBrowser } from '../support/user.ts';
@@ -132,6 +133,20 @@ test('uploads work through an input or a chooser, and only from inside the works
   await user.upload('Loose', '发票 b.txt');
   await expect(user.upload('Attach', '../outside.txt')).rejects.toThrow(/^BLOCKED/);
   await user.recorded('files', ['taxi'], ['taxi', 'hotel'], ['hotel']);
+});
+
+test('a navigation that starts while another is taking effect keeps its status', async () => {
+  const user = await visit({
+    '/': `<script>onpagehide = () => { for (const until = Date.now() + 700; Date.now() < until; ); }</script>`,
+    '/first': 'First',
+    '/second': ({ html, sleep }) => sleep(900).then(() => html('Second')),
+  });
+  await user.session.session.pages[0].driver.session.send('Runtime.evaluate', { expression: `location = '/first'` });
+  await expect.poll(() => user.site.hits('/first')).toEqual(['GET']);
+  await setTimeout(200);
+  const receipt = await user.go('/second');
+  expect(receipt).toMatchObject({ status: 200, changes: expect.stringContaining('Second') });
+  expect(receipt.text).not.toContain('could not be loaded');
 });
 
 test('navigation gives the final address, an HTTP status, or the cause of a network error', async () => {

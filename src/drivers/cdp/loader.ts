@@ -16,6 +16,8 @@ export class Loader {
   loaderId = '';
   parsed = true;
   loaded = true;
+  /** A navigation that was under way when the pending one started. It may still commit first. */
+  #overtaken: string | undefined;
 
   get committed(): boolean {
     return this.documents > 0;
@@ -37,7 +39,10 @@ export class Loader {
     session.on('Page.frameStartedNavigating', ({ frameId, loaderId, url, navigationType }) => {
       if (frameId !== mainId) return;
       this.requestedAt = SAME_DOCUMENT.test(navigationType) ? performance.now() : undefined;
-      if (!SAME_DOCUMENT.test(navigationType)) this.pending = { loaderId, url };
+      if (!SAME_DOCUMENT.test(navigationType) && loaderId !== this.pending?.loaderId) {
+        this.#overtaken = this.pending?.loaderId;
+        this.pending = { loaderId, url };
+      }
       changed();
     });
     session.on('Page.frameNavigated', ({ frame, type }) => {
@@ -46,7 +51,8 @@ export class Loader {
       this.committedAt = performance.now();
       this.loaderId = frame.loaderId;
       this.parsed = this.loaded = type === 'BackForwardCacheRestore';
-      stop();
+      if (frame.loaderId === this.#overtaken) changed();
+      else stop();
     });
     session.on('Page.navigatedWithinDocument', ({ frameId }) => {
       if (frameId !== mainId) return;

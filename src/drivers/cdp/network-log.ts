@@ -54,9 +54,10 @@ export class NetworkLog {
     session.on('Network.webSocketFrameReceived', () => this.events.emit('socket', 'received'));
     // The browser reports no end for the requests of a document that has gone.
     session.on('Page.frameNavigated', ({ frame }) =>
-      this.#abandon(
-        ({ frameId, loaderId }) => (!frame.parentId || frameId === frame.id) && loaderId !== frame.loaderId,
-      ),
+      this.#abandon(({ frameId, loaderId, requestId, status }) => {
+        const isNextNavigation = frameId === frame.id && requestId === loaderId && status === undefined;
+        return (!frame.parentId || frameId === frame.id) && loaderId !== frame.loaderId && !isNextNavigation;
+      }),
     );
     session.on(
       'Page.frameDetached',
