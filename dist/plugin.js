@@ -2,7 +2,7 @@
 import {
   startAttaching,
   startInspector
-} from "./chunks/chunk-2SHT4AD6.js";
+} from "./chunks/chunk-W6X7HERP.js";
 import {
   ROUTE_PREFIX,
   createRouter,
@@ -13,7 +13,7 @@ import {
   instructionsFor,
   offeredTools,
   renamed
-} from "./chunks/chunk-3XXBPBH4.js";
+} from "./chunks/chunk-VGPNRFJ2.js";
 import {
   readGivenConfig
 } from "./chunks/chunk-V7UCGNFG.js";
@@ -26,9 +26,9 @@ import {
 } from "./chunks/chunk-4NHB7UIL.js";
 import {
   Runtime
-} from "./chunks/chunk-CDKJKJFY.js";
+} from "./chunks/chunk-AOTTO34P.js";
 import "./chunks/chunk-DCEDV432.js";
-import "./chunks/chunk-WZRYDUXW.js";
+import "./chunks/chunk-2B4IPCSO.js";
 import "./chunks/chunk-2S2HLLE6.js";
 import "./chunks/chunk-G2EMOQBM.js";
 import "./chunks/chunk-CTEC6WWF.js";
@@ -163,7 +163,7 @@ function dshTools(ctx, runtime) {
 function recorderFor(runtime) {
   let loaded;
   return (call) => {
-    loaded ??= import("./chunks/timeline-KX56BAVA.js");
+    loaded ??= import("./chunks/timeline-UP2JXAF6.js");
     loaded.then(({ timelineOf }) => timelineOf(call.session).add(call)).catch((error) => runtime.warn(messageOf(error)));
   };
 }
@@ -177,7 +177,7 @@ function mountWeb(ctx, runtime, settings) {
       const handler = createRouter({
         gate,
         unmounted: mounted.signal,
-        routes: () => routes ??= import("./chunks/routes-B744DQCZ.js").then(({ allRoutes }) => allRoutes(runtime, settings))
+        routes: () => routes ??= import("./chunks/routes-AV6BA5IM.js").then(({ allRoutes }) => allRoutes(runtime, settings))
       });
       const unregister = server.register({ kind: "prefix", path: ROUTE_PREFIX, handler });
       const record = recorderFor(runtime);

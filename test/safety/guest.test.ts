@@ -29,8 +29,9 @@ test('a snippet types into its guest, reloads only that, and leaves its dialog o
   const { pageId } = await host.call('browser_open', { url: site.url() });
   const run = (code) => host.call('browser_run_code', { pageId, code });
   await desktop.shell.run(`(window.composer = document.body.appendChild(document.createElement('input'))).focus()`);
-  await run(`await page.fill('input', 'Ada'); await page.reload()`);
+  await run(`await page.fill('input', 'Ada')`);
   await expect.poll(() => site.values('typed'), PATIENT).toEqual(['Ada']);
+  await run('await page.reload()');
   expect([await desktop.shell.run('composer.value'), site.hits('/')]).toEqual(['', ['GET', 'GET']]);
   await expect(run('await page.setViewportSize({ width: 99, height: 99 })')).rejects.toThrow(/belongs to DSH/);
   await expect(run(`await page.goto('${desktop.chromium.url}/json')`)).rejects.toThrow(/^BLOCKED.*debugging port/);
