@@ -1,7 +1,7 @@
 // One suite for the built-in service, reached directly and through `serve`, on a real Chromium.
 import { readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { closedOrigin, startSite } from '../support/site.ts';
 import { indexIn, PIXEL, pages } from './pages.ts';
 import { shorthands, startDsb } from './support.ts';
@@ -253,7 +253,9 @@ describe.each(['built-in', 'serve'])('%s', (way) => {
     await open('/second');
     await js("void (window.child = open('/second'))");
     await dsb.run('switch_tab', { pageIndex: 1 });
-    await js('void setTimeout(close, 0)');
+    await js("void setInterval(() => fetch('/may-close').then(({ ok }) => ok && close()), 100)");
+    site.pages['/may-close'] = 'yes';
+    onTestFinished(() => void delete site.pages['/may-close']);
     await expect.poll(async () => (await dsb.run('get_tabs')).tabs.length, { timeout: 10_000 }).toBe(1);
     expect((await dsb.call('dsb_click', { selector: 'button' })).data.reason).toBe('PAGE_CLOSED');
     await state();
