@@ -2,7 +2,7 @@
 import {
   startAttaching,
   startInspector
-} from "./chunks/chunk-W6X7HERP.js";
+} from "./chunks/chunk-BAUP7CVU.js";
 import {
   ROUTE_PREFIX,
   createRouter,
@@ -13,7 +13,7 @@ import {
   instructionsFor,
   offeredTools,
   renamed
-} from "./chunks/chunk-VGPNRFJ2.js";
+} from "./chunks/chunk-UDICPZB5.js";
 import {
   readGivenConfig
 } from "./chunks/chunk-V7UCGNFG.js";
@@ -26,9 +26,9 @@ import {
 } from "./chunks/chunk-4NHB7UIL.js";
 import {
   Runtime
-} from "./chunks/chunk-AOTTO34P.js";
+} from "./chunks/chunk-XUWV2F5L.js";
 import "./chunks/chunk-DCEDV432.js";
-import "./chunks/chunk-2B4IPCSO.js";
+import "./chunks/chunk-LIWFGWJ4.js";
 import "./chunks/chunk-2S2HLLE6.js";
 import "./chunks/chunk-G2EMOQBM.js";
 import "./chunks/chunk-CTEC6WWF.js";
@@ -177,7 +177,7 @@ function mountWeb(ctx, runtime, settings) {
       const handler = createRouter({
         gate,
         unmounted: mounted.signal,
-        routes: () => routes ??= import("./chunks/routes-AV6BA5IM.js").then(({ allRoutes }) => allRoutes(runtime, settings))
+        routes: () => routes ??= import("./chunks/routes-EQERDFUZ.js").then(({ allRoutes }) => allRoutes(runtime, settings))
       });
       const unregister = server.register({ kind: "prefix", path: ROUTE_PREFIX, handler });
       const record = recorderFor(runtime);

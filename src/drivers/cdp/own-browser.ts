@@ -64,8 +64,13 @@ export class OwnBrowser implements BrowserConnection {
 
   async open(owner: Owner): Promise<Tab> {
     const browserContextId = this.#rules.config.isolated ? await this.#contextOf(owner) : undefined;
+    // A window of its own keeps a page drawn, for less than recording it would cost.
     const opening = this.#connection.root
-      .send('Target.createTarget', { url: 'about:blank', browserContextId })
+      .send('Target.createTarget', {
+        url: 'about:blank',
+        browserContextId,
+        newWindow: this.#rules.config.headless || undefined,
+      })
       .then(({ targetId }) => {
         this.#wanted.add(targetId);
         return { targetId };
@@ -86,7 +91,7 @@ export class OwnBrowser implements BrowserConnection {
     this.#held.delete(targetId);
     this.#wanted.delete(targetId);
     const { headless } = this.#rules.config;
-    const mayBeHidden = (): boolean => !headless || this.#tabs.pages.length > 1;
+    const mayBeHidden = (): boolean => !headless || this.#tabs.pages.some((page) => page.setting.isPopup);
     const habitat = { ours: true, viewport: headless ? VIEWPORT : undefined, mayBeHidden };
     return this.#tabs.attach(targetId, setting, habitat, session);
   }
