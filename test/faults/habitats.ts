@@ -49,7 +49,7 @@ function launched(folder) {
     });
   subscribe('child_process', notice);
   return {
-    config: { target: 'launch', launchArgs: [...[...LOOPBACK_ONLY, ANY_PORT], mark] },
+    config: { target: 'launch', launchArgs: [...LOOPBACK_ONLY, ANY_PORT, mark] },
     connection: async () => (await current.door).connection,
     kill: () => kill(current.child),
     cut: () => void current.child.stdio[4].destroy(),

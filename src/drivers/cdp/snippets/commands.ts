@@ -1,5 +1,4 @@
 // Which protocol commands a snippet may send to its page, and what each must pass first.
-
 import { z } from 'zod';
 import { ignore } from '../../../core/async.ts';
 import { BrowserError } from '../../../core/errors.ts';
