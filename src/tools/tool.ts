@@ -4,6 +4,7 @@ import type { Session } from '../actors/session.ts';
 import type { Caller } from '../core/caller.ts';
 import { BrowserError, toBrowserError } from '../core/errors.ts';
 import type { JsonObject } from '../core/json.ts';
+import { ownTurn } from '../core/turns.ts';
 import { explainIssues } from './input-errors.ts';
 
 export interface ToolCall {
@@ -79,6 +80,7 @@ export function defineTool<Input extends z.ZodType, Output extends Value>(
       const finished = { session, tool: name, startedAt, durationMs: Date.now() - startedAt, ...end, pageId };
       runtime.announce(() => runtime.events.emit('call', finished));
     };
+    await ownTurn();
     try {
       const value = secrets.redactJson(asJson<JsonObject>(await definition.run(parse(rawInput), call)));
       announce({ value });

@@ -7,6 +7,7 @@ import { startDsh } from '../support/dsh.ts';
 import { collectGarbage } from './processes.ts';
 
 const MAX_HEAP_GROWTH = 0.1;
+const MAX_BLOCK_MS = 50;
 const PARTS = 10;
 
 const pageNamed = (name) => `<!doctype html><link rel="icon" href="data:,"><title>${name}</title><h1>${name}</h1>
@@ -62,7 +63,7 @@ async function watchLoop(loop, work) {
 }
 
 export async function runLoad({ calls, sessions = 20, pagesEach = 3, goesOn = (_done) => true }) {
-  const problems = { crossTalk: [], failures: [], heap: [] };
+  const problems = { crossTalk: [], failures: [], heap: [], eventLoop: [] };
   const received = new Map();
   const server = createServer((request, response) => {
     const [, name, order] = request.url.split('/');
@@ -129,6 +130,7 @@ export async function runLoad({ calls, sessions = 20, pagesEach = 3, goesOn = (_
     }
     const heapGrowth = Number((withoutLogsMb[1] / withoutLogsMb[0] - 1).toFixed(3));
     if (heapGrowth > MAX_HEAP_GROWTH) problems.heap.push(`grew by ${heapGrowth}`);
+    if (eventLoop.longestDelayMs > MAX_BLOCK_MS) problems.eventLoop.push(`waited ${eventLoop.longestDelayMs} ms`);
     const seconds = Math.round((performance.now() - startedAt) / 1000);
     return { sessions, pagesEach, calls: made, seconds, heapsMb, withoutLogsMb, heapGrowth, eventLoop, problems };
   } finally {

@@ -1,6 +1,7 @@
 import { EventEmitter } from 'node:events';
 import type { ProtocolMapping } from 'devtools-protocol/types/protocol-mapping.js';
 import { BrowserError } from '../../core/errors.ts';
+import { ownTurn } from '../../core/turns.ts';
 
 export interface Transport {
   send(message: string): void;
@@ -118,8 +119,8 @@ export class CdpConnection {
     this.#transport = transport;
     this.#followAttachments(this.root);
     transport.listen(
-      (text) => this.#receive(text),
-      () => this.#end(),
+      (text) => void ownTurn().then(() => this.#receive(text)),
+      () => void ownTurn().then(() => this.#end()),
     );
   }
 
@@ -166,7 +167,7 @@ export class CdpConnection {
       const message: Message = JSON.parse(text);
       (message.sessionId ? this.#sessions.get(message.sessionId) : this.root)?.receive(message);
     } catch (error) {
-      // This runs on a socket's event: a throw here would end the host.
+      // No caller awaits this: a throw here would end the host.
       console.error('[dsh-browser-actors] A message from the browser could not be handled.', error);
     }
   }

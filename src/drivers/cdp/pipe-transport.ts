@@ -1,9 +1,7 @@
 import type { Readable, Writable } from 'node:stream';
 import { ignore } from '../../core/async.ts';
+import { ownTurn } from '../../core/turns.ts';
 import type { Transport } from './connection.ts';
-
-/** With many pages at work, one read holds hundreds of messages. The host's event loop gets a turn between batches. */
-const MESSAGES_PER_TURN = 8;
 
 /** `--remote-debugging-pipe`: JSON messages, each ended by a NUL. The browser exits when the pipe closes. */
 export function pipeTransport(toBrowser: Writable, fromBrowser: Readable): Transport {
@@ -24,22 +22,15 @@ export function pipeTransport(toBrowser: Writable, fromBrowser: Readable): Trans
     },
     listen(onMessage, onClose) {
       let partial = '';
-      let backlog: string[] = [];
-      const deliver = (count: number): void => {
-        for (const message of backlog.splice(0, count)) onMessage(message);
-        if (backlog.length === 0) return void fromBrowser.resume();
-        fromBrowser.pause();
-        setImmediate(deliver, count);
-      };
-      fromBrowser.setEncoding('utf8').on('close', () => {
-        deliver(backlog.length);
-        onClose();
-      });
+      fromBrowser.setEncoding('utf8').on('close', onClose);
       fromBrowser.on('data', (chunk: string) => {
-        backlog = chunk.split('\0');
-        backlog[0] = partial + backlog[0];
-        partial = backlog.pop() ?? '';
-        deliver(MESSAGES_PER_TURN);
+        const messages = chunk.split('\0');
+        messages[0] = partial + messages[0];
+        partial = messages.pop() ?? '';
+        for (const message of messages) onMessage(message);
+        // No more is read until these have had their turns.
+        fromBrowser.pause();
+        void ownTurn().then(() => fromBrowser.resume());
       });
     },
   };
