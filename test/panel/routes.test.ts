@@ -4,6 +4,7 @@ import { request } from 'node:http';
 import { basename } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest';
 import { CdpConnection } from '../../src/drivers/cdp/connection.ts';
+import { watchFrames } from '../../src/drivers/cdp/live/screencast.ts';
 import { streamFrames } from '../../src/hosts/dsh/web/frames.ts';
 import { startSite } from '../support/site.ts';
 import { startHost } from './host.ts';
@@ -112,6 +113,18 @@ describe('frames', () => {
     leave.abort();
     await expect.poll(() => page.isNeeded(), SLOW).toBe(false);
     expect(last()).toBe('Page.stopScreencast');
+  });
+
+  test('are not shown once a later one has overtaken them', () => {
+    const { root: tab } = new CdpConnection({ send() {}, close() {}, listen() {} });
+    const shown = [];
+    const leave = watchFrames(tab, ({ data }) => shown.push(data));
+    for (const timestamp of [1, 3, 2, 4]) {
+      const params = { data: `${timestamp}`, metadata: { deviceWidth: 1, deviceHeight: 1, timestamp }, sessionId: 1 };
+      tab.receive({ method: 'Page.screencastFrame', params });
+    }
+    leave();
+    expect(shown).toEqual(['1', '3', '4']);
   });
 
   test('are dropped for a viewer that does not keep up, which then gets the newest', async () => {

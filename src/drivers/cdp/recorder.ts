@@ -20,7 +20,11 @@ export class Recorder {
 
   /** Only for a while, so that a forgotten tab does not go on animating at full speed. */
   recordFor(ms: number): void {
-    this.#session ??= this.#attach();
+    this.#session ??= this.#attach().catch((error: unknown) => {
+      clearTimeout(this.#end);
+      this.#session = this.#end = undefined;
+      throw error;
+    });
     const session = this.#session;
     if (!this.#end) session.then((own) => this.#start(own)).catch(ignore);
     clearTimeout(this.#end);

@@ -24,7 +24,8 @@ class Screencast {
   readonly #session: CdpSession;
   readonly #viewers = new Set<Viewer>();
   #latest: LiveFrame | undefined;
-  #burst = 0;
+  #framesSinceStart = 0;
+  #capturedAt = 0;
   #acknowledgedAt = 0;
   #quiet: NodeJS.Timeout | undefined;
 
@@ -32,6 +33,11 @@ class Screencast {
     this.#session = session;
     session.on('Page.screencastFrame', ({ data, metadata, sessionId }) => {
       this.#acknowledge(sessionId);
+      this.#awaitRest();
+      // Frames are encoded side by side, so on a busy machine an older one can arrive last.
+      const { timestamp = this.#capturedAt } = metadata;
+      if (timestamp < this.#capturedAt) return;
+      this.#capturedAt = timestamp;
       this.#show({ data, width: Math.round(metadata.deviceWidth), height: Math.round(metadata.deviceHeight) });
     });
   }
@@ -56,21 +62,26 @@ class Screencast {
     if (this.#viewers.size === 0) return;
     this.#latest = frame;
     for (const viewer of this.#viewers) viewer(frame);
-    this.#burst++;
+  }
+
+  #awaitRest(): void {
+    if (this.#viewers.size === 0) return;
+    this.#framesSinceStart++;
     clearTimeout(this.#quiet);
     this.#quiet = setTimeout(() => this.#showRestingState(), QUIET_MS).unref();
   }
 
   /** Starting always yields a frame of the page as it is. */
   #showRestingState(): void {
-    const mayHaveSkipped = this.#burst >= FRAMES_IN_FLIGHT;
-    this.#burst = 0;
-    if (!mayHaveSkipped) return;
+    if (this.#framesSinceStart < FRAMES_IN_FLIGHT) return;
     this.#session.send('Page.stopScreencast').catch(ignore);
     this.#start();
   }
 
   #start(): void {
+    this.#framesSinceStart = 0;
+    // The clock may have been set back.
+    this.#capturedAt = 0;
     onceActive(async () => {
       if (this.#viewers.size > 0) await this.#session.send('Page.startScreencast', FORMAT);
     }).catch(ignore);
