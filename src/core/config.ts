@@ -118,7 +118,9 @@ function parse(raw: object): Parsed {
   try {
     return ConfigSchema(structuredClone(raw));
   } catch (cause) {
-    throw new BrowserError('INVALID_CONFIG', messageOf(cause), { cause });
+    // What was found there may be the very value that is to stay hidden.
+    const message = messageOf(cause).replace(/^(\$\.(?:secrets|token)\b.*?) but got .*/s, '$1');
+    throw new BrowserError('INVALID_CONFIG', message);
   }
 }
 

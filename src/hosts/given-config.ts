@@ -3,6 +3,7 @@ import { type Config, ConfigSchema, resolveConfig } from '../core/config.ts';
 import { BrowserError } from '../core/errors.ts';
 import { parseBaseUrl } from '../drivers/service/base-url.ts';
 import { isObject } from '../drivers/service/envelope.ts';
+import { builtCards } from './built-cards.ts';
 
 /** With these, dsh-plugin-deepseek-browser-use fetches and builds its Java service. There is nothing here to apply them to. */
 export const JAVA_CHECKOUT_KEYS = [
@@ -36,6 +37,17 @@ function asMeant(key: string, value: unknown): unknown {
   return value;
 }
 
+/** A misspelt name would leave its tool on. */
+function checkDisabledTools({ disabledTools, toolPrefix }: Config): void {
+  const names = builtCards().flatMap(({ name }) => [name, toolPrefix + name]);
+  const unknown = disabledTools.find((name) => !names.includes(name));
+  if (unknown)
+    throw new BrowserError(
+      'INVALID_CONFIG',
+      `disabledTools names ${unknown}, which is no tool.${suggestion(unknown, names)}`,
+    );
+}
+
 /** Resolves a config as a person wrote it. An unknown key is an error: a misspelt `allowedOrigins` would allow everything. */
 export function readGivenConfig(given: unknown): Config {
   if (!isObject(given)) throw new BrowserError('INVALID_CONFIG', 'The config must be a mapping of keys to values.');
@@ -57,5 +69,6 @@ export function readGivenConfig(given: unknown): Config {
   const config = resolveConfig(Object.fromEntries(filled.map(([key, value]) => [key, asMeant(key, value)])));
   // A wrong address is told at the start, not in the middle of a task.
   if (config.baseUrl) parseBaseUrl(config.baseUrl);
+  if (config.disabledTools.length > 0) checkDisabledTools(config);
   return config;
 }

@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
+import { text } from 'node:stream/consumers';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { builtFile } from '../../src/core/assets.ts';
 import { loadConfig } from '../../src/hosts/cli/config-file.ts';
@@ -82,10 +83,21 @@ describe('doctor', () => {
     expect(stdout).toMatch(/ok +Profile .*profiles.*delete its folder/s);
   });
 
+  test('ends quietly when its reader has left', async () => {
+    const { args, remove } = cliWith('doctor');
+    onTestFinished(remove);
+    const child = spawn(process.execPath, args);
+    child.stdout.destroy();
+    expect(await Promise.all([text(child.stderr), once(child, 'exit')])).toEqual(['', [0, null]]);
+  });
+
   test('reports every fault with its remedy', async () => {
-    const { stdout, code } = await cli('doctor', { executablePath: process.execPath, disabledTools: 'browser_pres' });
+    const { stdout, code } = await cli('doctor', {
+      executablePath: process.execPath,
+      secrets: { PIN: { origins: 'example.com', env: 'UNSET_PIN' } },
+    });
     expect(code).toBe(1);
-    expect(stdout).toMatch(/FAULT Config .*Did you mean browser_press/);
+    expect(stdout).toMatch(/FAULT Config .*Set the environment variable UNSET_PIN/);
     expect(stdout).toMatch(/FAULT Browser .*did not start.*set executablePath/s);
   });
 
@@ -129,13 +141,18 @@ describe('a config file', () => {
     ['secrets: {PIN: {orgins: a}}', '"secrets.PIN.orgins". Did you mean origins?'],
     ['{"isolated": true, "isolated": false}', 'unique at line 1'],
     ['timeoutMs: 20s', 'timeoutMs'],
+    ['disabledTools: [browser_runcode]', 'Did you mean browser_run_code?'],
+    ['allowedOrigins:\n  - *.example.com', 'starts with * in quotes'],
     ['', 'It is empty'],
     ['- isolated', 'must be a mapping'],
   ])('is refused for %s', async ([content, cause]) => {
     await expect(load(content)).rejects.toThrow(cause);
   });
 
-  test('is not quoted when it cannot be parsed', async () => {
-    await expect(load('token: "hunter2\nisolated: true')).rejects.toSatisfy(({ message }) => !/hunter2/.test(message));
-  });
+  test.each(['token: "hunter2\nisolated: true', 'token: [hunter2]', 'secrets: {A: hunter2}'])(
+    '%j is refused without being quoted',
+    async (content) => {
+      await expect(load(content)).rejects.toSatisfy(({ message }) => !/hunter2/.test(message));
+    },
+  );
 });

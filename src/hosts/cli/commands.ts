@@ -3,6 +3,7 @@ import { dirname, join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { startAttaching } from '../../actors/attach/start.ts';
 import { Runtime } from '../../actors/runtime.ts';
+import { ignore } from '../../core/async.ts';
 import type { Config } from '../../core/config.ts';
 import { BrowserError, messageOf, toBrowserError } from '../../core/errors.ts';
 import { dataFolder, PRIVATE_FOLDER } from '../../files/folders.ts';
@@ -137,6 +138,8 @@ async function dispatch(args: string[]): Promise<void> {
 }
 
 export async function runCommandLine(args: string[]): Promise<void> {
+  // A reader may leave early, as `head` does. The command still has a browser to close.
+  process.stdout.on('error', ignore);
   try {
     await dispatch(args);
   } catch (thrown) {

@@ -23,6 +23,7 @@ export async function loadConfig(file: string | undefined): Promise<Config> {
   } catch (cause) {
     // After its first line the parser quotes the file, which may hold a token.
     const [problem] = messageOf(cause).split(/:?\n/);
-    throw new BrowserError('INVALID_CONFIG', `${file}: ${problem}`, { cause });
+    const advice = problem?.startsWith('Unresolved alias') ? '. Put a value that starts with * in quotes.' : '';
+    throw new BrowserError('INVALID_CONFIG', `${file}: ${problem}${advice}`, { cause });
   }
 }

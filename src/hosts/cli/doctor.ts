@@ -9,7 +9,6 @@ import { dataFolder } from '../../files/folders.ts';
 import { listProfiles, profileFolder } from '../../files/profiles.ts';
 import { PageRules } from '../../policy/page-rules.ts';
 import { selectTools } from '../../tools/catalog.ts';
-import { suggestion } from '../given-config.ts';
 import { loadConfig } from './config-file.ts';
 import { type LocalSession, withSession } from './local-session.ts';
 
@@ -29,10 +28,6 @@ function checkNode(): string {
 async function checkConfig(config: Config): Promise<string> {
   new PageRules(config);
   const offered = await selectTools(config);
-  const every = await selectTools({ ...config, toolset: 'both', disabledTools: [] });
-  const names = every.flatMap(({ name }) => [name, config.toolPrefix + name]);
-  const unknown = config.disabledTools.find((name) => !names.includes(name));
-  if (unknown) throw new Error(`disabledTools names ${unknown}, which is no tool.${suggestion(unknown, names)}`);
   const unset = Object.entries(config.secrets).find(([, { env }]) => env && !process.env[env]);
   if (unset) throw new Error(`The secret ${unset[0]} has no value. Set the environment variable ${unset[1].env}.`);
   return `${offered.length} tools are offered`;

@@ -1,15 +1,14 @@
-import { readFileSync } from 'node:fs';
 import type { Context } from '@deepseek-ai/cordis';
 import type { Agent } from '@deepseek-ai/dsh-agent';
 import type { ContentBlock } from '@deepseek-ai/dsh-llm';
 import type { ToolDefinition, ToolExecution } from '@deepseek-ai/dsh-tools';
 import type { Runtime } from '../../actors/runtime.ts';
-import { builtFile } from '../../core/assets.ts';
 import { BrowserError } from '../../core/errors.ts';
 import type { JsonObject } from '../../core/json.ts';
 import { CARRIED_OUT } from '../../core/receipt.ts';
 import { isOffered } from '../../tools/selection.ts';
 import type { Tool } from '../../tools/tool.ts';
+import { builtCards } from '../built-cards.ts';
 import { offeredTools, renamed } from '../offer.ts';
 import { callerFor, projectOf } from './caller.ts';
 import { type Shown, show } from './images.ts';
@@ -69,9 +68,8 @@ function toDshTool(ctx: Context, runtime: Runtime, card: ToolCard, load: () => P
 /** The tools' code is loaded by the first call. */
 export function dshTools(ctx: Context, runtime: Runtime): ToolDefinition[] {
   const { config } = runtime;
-  const cards: ToolCard[] = JSON.parse(readFileSync(builtFile('tool-cards.json'), 'utf8'));
   let tools: Promise<Tool[]> | undefined;
   const load = (): Promise<Tool[]> => (tools ??= offeredTools(config));
-  const offered = cards.filter(({ name }) => isOffered(name, config));
+  const offered = builtCards().filter(({ name }) => isOffered(name, config));
   return offered.map((card) => toDshTool(ctx, runtime, renamed(card, config.toolPrefix), load));
 }
