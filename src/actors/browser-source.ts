@@ -14,7 +14,7 @@ export async function chooseBrowser(runtime: Runtime, owner: Owner): Promise<Bro
   const plan = planOf(runtime);
   const source =
     plan === 'launch'
-      ? (await import('../drivers/cdp/launched-browser.ts')).launchedBrowser(runtime.rules, owner)
+      ? await (await import('../drivers/cdp/launched-browser.ts')).launchedBrowser(runtime.rules, owner)
       : await (await import('./attach/sources.ts')).borrowedSource(runtime, owner, plan);
   return withDriver(runtime, source);
 }

@@ -126,6 +126,7 @@ export class Browser {
   async #isNeeded(): Promise<boolean> {
     // Staying attached to a borrowed browser costs it nothing, and keeps its popups and dialogs in sight.
     if (this.source.borrowed && !this.source.exclusive) return true;
+    if (await this.#connection?.isInUse?.()) return true;
     const pages = this.#users.flatMap((session) => session.pages);
     if ((await Promise.all(pages.map((page) => page.isNeeded()))).includes(true)) return true;
     // Asking the pages takes time, in which a person may have come.
@@ -134,11 +135,12 @@ export class Browser {
 
   #announceLoss(cause: string): void {
     this.#connection = undefined;
+    const logins = this.#runtime.config.isolated && !this.source.borrowed ? ', and its isolated logins are gone' : '';
     const fate =
       cause === 'exited' || cause === 'disconnected'
         ? 'was lost when the browser exited'
         : `was closed with its browser${cause === 'close' || cause === 'stop' ? '' : ', which had been idle'}`;
     const tabsSurvive = this.source.borrowed && !this.source.exclusive;
-    for (const session of this.#users) session.loseBrowser(tabsSurvive ? undefined : fate);
+    for (const session of this.#users) session.loseBrowser(tabsSurvive ? undefined : fate + logins);
   }
 }

@@ -113,10 +113,14 @@ export class Page {
     return verdict === 'closed' || verdict === 'stopped' ? new BrowserError('PAGE_CLOSED', this.obituary) : undefined;
   }
 
+  /** What became of a page that has closed. */
+  get ending(): string {
+    return `The page ${this.#fate}.${this.url ? ` It was at ${this.url}.` : ''}`;
+  }
+
   /** What a call is told once the page has closed. */
   get obituary(): string {
-    const where = this.url ? ` It was at ${this.url}.` : '';
-    return `The page ${this.#fate}.${where} Open a new one with browser_open.`;
+    return `${this.ending} Open a new one with browser_open.`;
   }
 
   /** `left` aborts when the chart no longer waits for this attempt. */

@@ -5,6 +5,7 @@ import { BrowserError, messageOf } from '../core/errors.ts';
 import type { JsonObject } from '../core/json.ts';
 import type { BrowserSource, Owner } from '../drivers/contract.ts';
 import { Artifacts } from '../files/artifacts.ts';
+import { dataFolder } from '../files/folders.ts';
 import { PageRules } from '../policy/page-rules.ts';
 import { Browser } from './browser.ts';
 import { Calls } from './calls.ts';
@@ -40,6 +41,7 @@ export class Runtime {
   constructor(config: Config) {
     this.config = config;
     this.rules = new PageRules(config);
+    this.rules.secrets.spare(dataFolder(config));
     this.artifacts = new Artifacts(config);
   }
 

@@ -39,6 +39,8 @@ export interface BrowserConnection {
   claim(owner: Owner, operation: Operation): Promise<Tab>;
   /** Rejects with PAGE_CLOSED when the tab no longer exists. */
   attach(targetId: string, setting: PageSetting): Promise<PageDriver>;
+  /** Whether closing it now would lose something that belongs to no open page of an agent. */
+  isInUse?(): Promise<boolean>;
   /** The session has ended. */
   release(owner: Owner): Promise<void>;
   close(): Promise<void>;
@@ -107,7 +109,7 @@ export interface PageDriver {
   /** Brings `title` up to date, if the page answers at once. */
   refreshTitle?(): Promise<void>;
   takeNews(): News;
-  /** Whether closing the page now would lose unsent input, an open write or a download. */
+  /** Whether closing the page now would lose unsent input or an open write. */
   holdsWork(): Promise<boolean>;
   close(): Promise<void>;
   detach(): Promise<void>;

@@ -1,19 +1,18 @@
 // One lasting browser profile per workspace, and throwaway ones for when it cannot or must not be used.
 import { createHash } from 'node:crypto';
-import { mkdir, mkdtemp, readdir, readFile, realpath, rm, writeFile } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
+import { mkdir, readdir, readFile, realpath, rm, writeFile } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
 import { ignore } from '../core/async.ts';
 import type { Config } from '../core/config.ts';
 import { messageOf } from '../core/errors.ts';
 import { dataFolder, PRIVATE_FOLDER } from './folders.ts';
-import { browserRunsIn, isAlive, lockProfile } from './profile-lock.ts';
+import { browserRunsIn, lockProfile } from './profile-lock.ts';
+import { abandonedFolders, scratchFolder } from './scratch.ts';
 
 /** The file that marks a folder as a profile of ours. */
 export const PROFILE_RECORD = 'dsh-browser-profile.json';
 const FORMAT = 1;
 const NEVER_PRELOAD = 2;
-const TEMPORARY = /^dsh-browser-profile-(\d+)-\w{6}$/;
 const REMOVAL = { recursive: true, force: true, maxRetries: 5 };
 
 type Place = Pick<Config, 'dataDir'>;
@@ -84,16 +83,12 @@ export async function listProfiles(config: Place): Promise<StoredProfile[]> {
 
 /** A host that was killed has left its throwaway profile behind, cookies and all. */
 async function removeAbandoned(): Promise<void> {
-  for (const name of await readdir(tmpdir())) {
-    const pid = TEMPORARY.exec(name)?.[1];
-    const folder = join(tmpdir(), name);
-    if (pid && !isAlive(Number(pid)) && (await recordIn(folder)) && !(await browserRunsIn(folder)))
-      await rm(folder, REMOVAL).catch(ignore);
-  }
+  for (const folder of await abandonedFolders('profile'))
+    if ((await recordIn(folder)) && !(await browserRunsIn(folder))) await rm(folder, REMOVAL).catch(ignore);
 }
 
 async function temporaryProfile(workspace: string, problem?: string): Promise<Profile> {
-  const folder = await mkdtemp(join(tmpdir(), `dsh-browser-profile-${process.pid}-`));
+  const folder = await scratchFolder('profile');
   await Promise.all([writeRecord(folder, workspace), forbidPreloading(folder)]);
   return {
     folder,

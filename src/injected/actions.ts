@@ -14,10 +14,12 @@ import {
 } from './fields.ts';
 import { aimThroughFrame } from './frame-point.ts';
 import { arm, isWithholding } from './guard.ts';
+import { recordAround } from './meaning.ts';
 import { frameOwner } from './outline.ts';
 import { entryOf } from './refs.ts';
 import { Refusal } from './refusal.ts';
 import { hasEditContext, isControlRole, isField, roleOf } from './roles.ts';
+import { seenText } from './seen-text.ts';
 import { beginAction } from './settle.ts';
 import { currentRef, describe, identityOf, resolve } from './targets.ts';
 import { keyHandled } from './timing.ts';
@@ -33,10 +35,20 @@ export interface Readied {
 
 export type Aimed = Readied & { point: Point };
 
+let readied: WeakRef<Element> | undefined;
+
 function ready(element: Element, gesture?: 'pointer' | 'keys'): Readied {
+  readied = new WeakRef(element);
   beginAction(element);
   if (gesture) arm(element, gesture, entryOf(element)?.ref);
   return { label: describe(element), identity: identityOf(element) };
+}
+
+/** For a person who has to approve: one "Pay" among many is known by its row. */
+export function rowOfReadied(): string | undefined {
+  const element = readied?.deref();
+  const row = element && recordAround(element);
+  return row && seenText(row);
 }
 
 /** Aiming can take a while, in which a list may give the element to another record. */
@@ -128,9 +140,9 @@ export async function readyCheck(
   if (!checked && roleOf(element) === 'radio')
     throw new Refusal('NOT_ACTIONABLE', 'A radio button is unchecked only by checking another.', 'not-editable');
   const point = await aimAt(element, { enabled: true }, budgetMs);
-  const readied = ready(element, 'pointer');
+  const box = ready(element, 'pointer');
   expectChecked(element, checked);
-  return { ...readied, point };
+  return { ...box, point };
 }
 
 let aimedField: Element | undefined;
@@ -229,6 +241,8 @@ export function fileInput(target: Target, files: number): Element | undefined {
   const input = fieldWithin(resolve(target), 'input[type=file]');
   if (!(input instanceof HTMLInputElement) || input.type !== 'file') return undefined;
   if (isDisabled(input)) throw new Refusal('NOT_ACTIONABLE', `${describe(input)} is disabled.`, 'disabled');
+  if (input.webkitdirectory)
+    throw new Refusal('UNSUPPORTED', `${describe(input)} takes a folder, and only files can be uploaded.`);
   if (files > 1 && !input.multiple)
     throw new Refusal('INVALID_INPUT', `${describe(input)} takes one file, not ${files}.`);
   return input;

@@ -2,8 +2,8 @@ import { agent } from './agent.ts';
 import { listenFirst, standDown } from './guard.ts';
 import { noteScroll } from './motion.ts';
 import { isPassword } from './passwords.ts';
-import { noteEdit } from './reading.ts';
 import { noteNavigation } from './settle.ts';
+import { listenForEdits } from './unsent.ts';
 
 declare const navigation: EventTarget;
 
@@ -13,11 +13,10 @@ Object.assign(globalThis, { agent, retireAgent: standDown });
 listenFirst();
 navigation.addEventListener('navigate', noteNavigation);
 addEventListener('scroll', noteScroll, { capture: true, passive: true });
-addEventListener('submit', noteEdit, true);
+listenForEdits();
 addEventListener(
   'input',
   (event) => {
-    noteEdit(event);
     // Asking now remembers a password field, should the page reveal it before it is first drawn.
     const [field] = event.composedPath();
     if (field instanceof HTMLInputElement) isPassword(field);

@@ -11,6 +11,7 @@ import { sawPointer, standDown } from './guard.ts';
 import { learnListeners } from './hints.ts';
 import { markStale, takeAddedRoot } from './mutations.ts';
 import { frameIdOf, frameOwner, isDrawn, learnFrame } from './outline.ts';
+import { plainFieldMethods } from './plain-fields.ts';
 import * as reading from './reading.ts';
 import { numbering } from './refs.ts';
 import { Refusal } from './refusal.ts';
@@ -20,12 +21,14 @@ import { nextArrow } from './steppers.ts';
 import { countMatches, resolve } from './targets.ts';
 import { nextFrame } from './timing.ts';
 import { countClosedRoots, isElement, learnClosedRoot } from './tree.ts';
+import { holdsUnsentInput } from './unsent.ts';
 
 const methods = {
   ...actions,
   ...reading,
   ...contentMethods,
   ...dsbMethods,
+  ...plainFieldMethods,
   applyFill: (text?: string): void => {
     standDown();
     applyFill(text);
@@ -34,6 +37,7 @@ const methods = {
   countClosedRoots,
   countMatches,
   draw,
+  holdsUnsentInput,
   look,
   nextArrow,
   nextFrame,

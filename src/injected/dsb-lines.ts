@@ -88,6 +88,7 @@ export function indexedLines(margin: number, detailed: number): { lines: Indexed
   const add = (item: Line, depth: number, owner: Element): void => {
     const { element, role, words } = item;
     if (!isNear(element ?? owner)) return;
+    if (role === 'note' && !element) return void lines.push({ depth, text: item.text });
     if (role === 'iframe') return void lines.push({ depth, text: '', frameId: element && frameIdOf(element) });
     if (!element || (CONTAINERS.has(role) && !item.text.includes(' [scroll='))) {
       return void (words && lines.push({ depth, text: words }));

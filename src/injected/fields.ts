@@ -3,7 +3,7 @@ import { clip } from '../core/text.ts';
 import { Hint } from './hint-bits.ts';
 import { hintsOf } from './hints.ts';
 import { recordOf, sameRecord } from './meaning.ts';
-import { isPassword, rememberPassword } from './passwords.ts';
+import { drawAsDots, isPassword } from './passwords.ts';
 import { Refusal } from './refusal.ts';
 import { hasEditContext, isControlRole, isEditingHost, isField, roleOf, VALUED } from './roles.ts';
 import { queryAll } from './selectors.ts';
@@ -136,10 +136,7 @@ function planTextField(field: HTMLInputElement | HTMLTextAreaElement, given: str
 
 /** Focuses the field and selects its content. Nothing is changed yet. */
 export function planFill(field: Element, text: string, secret: boolean): FillPlan {
-  if (secret && field instanceof HTMLElement) {
-    rememberPassword(field);
-    field.style.setProperty('-webkit-text-security', 'disc', 'important');
-  }
+  if (secret && field instanceof HTMLElement) drawAsDots(field);
   if (field instanceof HTMLSelectElement) {
     const chosen = chosenOptions(field, text);
     const assign = (): void => {

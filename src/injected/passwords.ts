@@ -29,3 +29,8 @@ export function isPassword(field: Element): boolean {
   if (secret) rememberPassword(field);
   return secret;
 }
+
+export function drawAsDots(field: HTMLElement): void {
+  rememberPassword(field);
+  field.style.setProperty('-webkit-text-security', 'disc', 'important');
+}

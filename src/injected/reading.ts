@@ -3,7 +3,6 @@ import type { Target } from '../core/steps.ts';
 import { inert } from '../core/text.ts';
 import { type Item, type Line, visit } from './lines.ts';
 import { drawnSize, drawPage, frameIdOf, type Printout, print, shownFrames, undisturbedDrawing } from './outline.ts';
-import { isField } from './roles.ts';
 import { resolve } from './targets.ts';
 import { focusedElement } from './tree.ts';
 import { isConcealed } from './visibility.ts';
@@ -83,16 +82,4 @@ export function boxOf(target: Target): Box {
 export function focusedFrame(): string | undefined {
   const focused = focusedElement();
   return focused && frameIdOf(focused);
-}
-
-const edited = new Set<Element>();
-
-export function noteEdit(event: Event): void {
-  const [field] = event.composedPath();
-  if (event.type === 'submit') edited.clear();
-  else if (field instanceof Element) edited.add(field);
-}
-
-export function holdsUnsentInput(): boolean {
-  return [...edited].some((field) => field.isConnected && (isField(field) ? field.value : field.textContent));
 }

@@ -2,6 +2,7 @@
 
 /** A shorter value would turn up by chance in Base64, or in another case. */
 const DISTINCTIVE_CHARS = 8;
+const MIN_STUB_CHARS = 4;
 const ENTITIES = new Map(Object.entries({ '&': 'amp', '<': 'lt', '>': 'gt', '"': 'quot', "'": 'apos' }));
 
 const literal = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&');
@@ -18,6 +19,8 @@ function formsOf(char: string): string {
   const entity = ENTITIES.get(char);
   const forms = [
     [...Buffer.from(char)].map((byte) => `%(?:25){0,2}${hex(byte, 2)}`).join(''),
+    // A form is sent in its page's encoding. Latin-1 has one byte for a character, or else a character reference.
+    ...(code < 0x80 ? [] : [code < 0x100 ? `%(?:25){0,2}${hex(code, 2)}` : `%26%23${code}%3[bB]`]),
     char
       .split('')
       .map((unit) => `(?:\\\\{1,4}|%)u${hex(unit.charCodeAt(0), 4)}`)
@@ -45,10 +48,37 @@ function base64Forms(value: string): string[] {
 /** Matches the value as it is, and escaped for a URL, a form, JSON, JavaScript, HTML, Markdown or Base64. */
 export function disguisesOf(value: string): RegExp {
   const core = value.trim();
-  const spelled = core
-    .split(/\s+/)
-    .map((word) => [...word].map((char) => `(?:${formsOf(char)})`).join(''))
-    .join(SPACING);
+  const spell = (word: string): string[] => [...word].map((char) => `(?:${formsOf(char)})`);
+  const digits = /^\d+([ -]\d+)*$/.test(core) ? core.replace(/\D/g, '') : '';
+  // Pages group the digits of a card or an account in their own way.
+  const spelled =
+    digits.length >= DISTINCTIVE_CHARS
+      ? spell(digits).join(`(?:${SPACING})?(?:(?:${formsOf('-')})(?:${SPACING})?)?`)
+      : core
+          .split(/\s+/)
+          .map((word) => spell(word).join(''))
+          .join(SPACING);
   if (core.length < DISTINCTIVE_CHARS) return new RegExp(spelled, 'g');
   return new RegExp([spelled, ...base64Forms(core)].join('|'), 'gi');
+}
+
+/** The length of the longest end of `left` that is also a start of `right`, if that is long enough to tell. */
+function overlap(left: string, right: string): number {
+  if (right.length < MIN_STUB_CHARS) return 0;
+  const start = right.slice(0, MIN_STUB_CHARS);
+  for (let at = left.indexOf(start, left.length - right.length); at >= 0; at = left.indexOf(start, at + 1))
+    if (right.startsWith(left.slice(at))) return left.length - at;
+  return 0;
+}
+
+/** A text that was cut may end in the start of the value. The console cuts out the middle, which leaves its end too. */
+export function withoutStubs(text: string, value: string, mark: string): string {
+  const parts = text.split('…');
+  const mended = parts.map((part, index) => {
+    const head = index > 0 ? overlap(value, part) : 0;
+    const rest = part.slice(head);
+    const tail = index < parts.length - 1 ? overlap(rest, value) : 0;
+    return (head ? mark : '') + rest.slice(0, rest.length - tail) + (tail ? mark : '');
+  });
+  return mended.join('…');
 }

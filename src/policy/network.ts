@@ -44,11 +44,19 @@ export class NetworkPolicy {
     return [{ secure: undefined, hosts: linkLocal, port: undefined }, ...servers, ...this.#blocked];
   }
 
+  /** The IPv4 ranges that `refused` cannot hold, as wildcards for `host:port`. */
+  get refusedRanges(): string[] {
+    return ['169.254.*', ...this.#localPorts.map((port) => `127.*:${port}`)];
+  }
+
+  get #localPorts(): number[] {
+    return [...this.#servers.values()].filter(({ local }) => local).map(({ port }) => port);
+  }
+
   /** The refused servers of this machine under each of its names, as `blockedOrigins` for another process. */
   get localServers(): string[] {
     const hosts = ['127.0.0.1', '0.0.0.0', '[::1]', ...ownHosts()].filter((host) => addressOf(`http://${host}`));
-    const ports = [...this.#servers.values()].filter(({ local }) => local).map(({ port }) => port);
-    return [...new Set(ports.flatMap((port) => hosts.map((host) => `${host}:${port}`)))];
+    return [...new Set(this.#localPorts.flatMap((port) => hosts.map((host) => `${host}:${port}`)))];
   }
 
   /** Refuses a server, under every one of its names if it is on this machine: DSH's own, or a debugging port. */

@@ -3,6 +3,7 @@ import type { Approval } from '../core/caller.ts';
 import type { Config } from '../core/config.ts';
 import { BrowserError } from '../core/errors.ts';
 import type { Operation } from '../core/operation.ts';
+import { displayUrl } from './masking.ts';
 import { NetworkPolicy } from './network.ts';
 import { originMatcher } from './origins.ts';
 import { Secrets } from './secrets.ts';
@@ -19,6 +20,11 @@ export class PageRules {
     this.network = new NetworkPolicy(config);
     this.secrets = new Secrets(config.secrets);
     this.#needsApproval = originMatcher(config.confirmOrigins, 'confirmOrigins', 'wide');
+  }
+
+  /** Secrets go first: masking by name could take the start of one, and leave the rest unknown. */
+  shownUrl(url: string): string {
+    return displayUrl(this.secrets.redact(url));
   }
 
   needsApproval(urls: string[]): boolean {

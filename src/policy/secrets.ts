@@ -1,31 +1,20 @@
+import { sep } from 'node:path';
 import type { Caller } from '../core/caller.ts';
 import type { SecretSource } from '../core/config.ts';
 import { BrowserError } from '../core/errors.ts';
 import { PAGE_ID } from '../core/page-id.ts';
 import { clip } from '../core/text.ts';
-import { disguisesOf } from './disguises.ts';
+import { disguisesOf, withoutStubs } from './disguises.ts';
 import { originMatcher } from './origins.ts';
 
 /** A regular expression has a size limit, so a longer value is matched piece by piece. */
 const PIECE = /.{1,128}(?:.{1,32}$)?/gsu;
-const MIN_STUB_CHARS = 4;
+/** A page may put each line of a key into an element of its own. */
+const LONG_LINE = /^.{16,128}$/gmu;
 const MARK = /(\[secret:[^\]\n]{1,100}\])/;
-/** Values of our own making, which a short secret could match by chance. */
-const OWN_KEYS = new Set(['outcome', 'snapshotPath']);
 
 interface Secret extends SecretSource {
   isFor(origin: string): boolean;
-}
-
-/** A text that was cut short in the page may end in the start of the value. */
-function withoutStubs(text: string, value: string, mark: string): string {
-  const start = value.slice(0, MIN_STUB_CHARS);
-  const parts = text.split('…');
-  const mended = parts.map((part, index) => {
-    const at = index < parts.length - 1 ? part.indexOf(start, part.length - value.length) : -1;
-    return at >= 0 && value.startsWith(part.slice(at)) ? part.slice(0, at) + mark : part;
-  });
-  return mended.join('…');
 }
 
 /** Values that the model may use by name and never see. */
@@ -33,6 +22,7 @@ export class Secrets {
   readonly #sources = new Map<string, Secret>();
   /** Longest first, since one value may hold another. */
   readonly #known: { value: string; mark: string; patterns: RegExp[] }[] = [];
+  readonly #ownFolders = new Set<string>();
 
   constructor(sources: Record<string, SecretSource>) {
     for (const [name, source] of Object.entries(sources)) {
@@ -44,6 +34,10 @@ export class Secrets {
       // A page may show it before it is ever typed, from an earlier login.
       this.#learn(name, source.env && process.env[source.env]);
     }
+  }
+
+  get knowsAny(): boolean {
+    return this.#known.length > 0;
   }
 
   /** The value, if it may be typed into a document of this origin. */
@@ -75,6 +69,8 @@ export class Secrets {
   redact(text: string): string {
     let clean = text;
     for (const { value, mark, patterns } of this.#known) {
+      // First, since a stub is no longer known once a piece of it has gone.
+      if (clean.includes('…')) clean = withoutStubs(clean, value, mark);
       for (const pattern of patterns) {
         if (clean.search(pattern) < 0) continue;
         const isMark = (part: string): boolean => this.#known.some((known) => known.mark === part);
@@ -83,7 +79,6 @@ export class Secrets {
           .map((part) => (isMark(part) ? part : part.replace(pattern, () => mark)))
           .join('');
       }
-      if (clean.includes('…')) clean = withoutStubs(clean, value, mark);
     }
     return clean;
   }
@@ -92,8 +87,25 @@ export class Secrets {
   redactJson<T>(value: T): T {
     if (this.#known.length === 0) return value;
     return JSON.parse(JSON.stringify(value), (key, item: unknown) =>
-      typeof item === 'string' && !(OWN_KEYS.has(key) || PAGE_ID.test(item)) ? this.redact(item) : item,
+      typeof item === 'string' && !this.#isOurs(key, item) ? this.redact(item) : item,
     );
+  }
+
+  /** Paths in this folder are left as they are. No name in it may hold a secret. */
+  spare(folder: string): void {
+    this.#ownFolders.add(folder + sep);
+  }
+
+  /** A mark that is copied from a result would reach the page as those very characters. */
+  refuseMarks(text: string, advice: string): void {
+    const copied = this.#known.find(({ mark }) => text.includes(mark));
+    if (copied) throw new BrowserError('INVALID_INPUT', `${copied.mark} only stands for a hidden value. ${advice}`);
+  }
+
+  /** Values of our own making, which a short secret could match by chance. */
+  #isOurs(key: string, value: string): boolean {
+    if (key === 'outcome' || PAGE_ID.test(value)) return true;
+    return /path$/i.test(key) && [...this.#ownFolders].some((folder) => value.startsWith(folder));
   }
 
   /** Models also write `$NAME`, `${NAME}`, `{{NAME}}`, `[secret:NAME]`, and the name in another case. */
@@ -111,7 +123,8 @@ export class Secrets {
 
   #learn(name: string, value: string | undefined): void {
     if (!value?.trim() || this.#known.some((known) => known.value === value)) return;
-    const pieces = (value.match(PIECE) ?? []).filter((piece) => piece.trim());
+    const lines = value.trim().includes('\n') ? (value.match(LONG_LINE) ?? []) : [];
+    const pieces = [...(value.match(PIECE) ?? []), ...lines].filter((piece) => piece.trim());
     this.#known.push({ value, mark: `[secret:${name}]`, patterns: pieces.map(disguisesOf) });
     this.#known.sort((a, b) => b.value.length - a.value.length);
   }

@@ -1,14 +1,22 @@
 // `serve` as a client of the protocol sees it, without our tools.
-import { readFileSync } from 'node:fs';
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { spawnSync } from 'node:child_process';
+import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { startSite } from '../support/site.ts';
+import { startTools } from '../support/tools.ts';
 import { pages } from './pages.ts';
 import { startServe } from './support.ts';
 
 let served;
 let site;
 beforeAll(async () => {
-  site = await startSite(pages);
+  site = await startSite({
+    ...pages,
+    '/offer': '<a href="/report">Report</a>',
+    '/report': ({ send }) => send('a,b', 200, { 'content-disposition': 'attachment; filename="a b.csv"' }),
+  });
   served = await startServe({ maxUploadBytes: 1000 });
 });
 afterAll(async () => {
@@ -98,4 +106,21 @@ test('a task with whole replies, staged uploads, saved files and a batch that is
   });
   await run('close');
   expect(served.runtime.sessions).toEqual([]);
+});
+
+test("a download has an address, and a read-only caller's stays out of the workspace", async () => {
+  const client = await startTools({ baseUrl: served.url, token: served.token });
+  onTestFinished(() => client.stop());
+  const { call } = client.newSession({ readOnly: true });
+  await call('dsb_navigate', { url: site.url('/offer') });
+  const [{ url }] = (await call('dsb_click', { selector: 'a' })).data.downloads;
+  expect([await (await request(url)).text(), readdirSync(served.place.workspace)]).toEqual(['a,b', []]);
+});
+
+test('the uploads that a killed service had staged are removed by the next', async () => {
+  const folderOf = (pid) => mkdtempSync(join(tmpdir(), `dsh-browser-upload-${pid}-`));
+  const [left, inUse] = [folderOf(spawnSync(process.execPath, ['-v']).pid), folderOf(process.pid)];
+  const next = await startServe();
+  onTestFinished(() => next.stop().then(() => rmSync(inUse, { recursive: true })));
+  await expect.poll(() => [existsSync(left), existsSync(inUse)]).toEqual([false, true]);
 });

@@ -353,5 +353,10 @@ describe('rules that an outside service does not know', () => {
     await call('dsb_state');
     await click({ approve: async () => 'allowed' });
     expect(sent(CLICK)).toHaveLength(1);
+    const body = `/* ${'.'.repeat(3000)} */ pay()`;
+    const asked = [];
+    const approve = async (question) => asked.push(question) && 'rejected';
+    await expect(call('dsb_evaluate', { body }, { approve })).rejects.toThrow(/did not approve/);
+    expect(asked).toEqual([expect.stringContaining(body)]);
   });
 });

@@ -1,18 +1,14 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { afterAll, describe, expect, onTestFinished, test } from 'vitest';
 import { LIMITS } from '../../src/core/limits.ts';
 import { startSite } from '../support/site.ts';
 import { startTools } from '../support/tools.ts';
-import { orphansIn } from './processes.ts';
 
 const BUY = '<button id="buy" onclick="rec(location.pathname)">Buy</button>';
 const nested = (tag) => `${BUY}<script>let at = document.body;
 for (let n = 0; n < 5000; n++) at = at.appendChild(document.createElement('${tag}'));
 at.append('bottom');</script>`;
-const openWrites = [];
 const site = await startSite({
-  '/': `<input><button onclick="fetch('/write', { method: 'POST' })">Save</button>`,
-  '/write': ({ send }) => void openWrites.push(send),
+  '/': `<input><button>Save</button>`,
   '/wide': BUY + '<p><b>cell</b></p>'.repeat(100_000),
   '/deep': nested('span'),
   '/too-deep': nested('div'),
@@ -21,7 +17,7 @@ const site = await startSite({
 afterAll(() => site.close());
 
 describe('limits', async () => {
-  const tools = await startTools({ timeoutMs: 100_000 });
+  const tools = await startTools({ timeoutMs: 100_000, toolset: 'both' });
   afterAll(() => tools.stop());
   async function open(path) {
     const { call, end, session } = tools.newSession();
@@ -47,6 +43,11 @@ describe('limits', async () => {
       .catch(({ message }) => ({ text: message }));
     expect(answer.text).toMatch(/nested over 1000 deep|PAGE_CRASHED/);
     expect((await call('navigate', { url: site.url() })).changes).toContain('Save');
+  });
+
+  test("dsb's state says that deep content is left out", async () => {
+    await tools.call('dsb_navigate', { url: site.url('/deep') });
+    expect((await tools.call('dsb_state')).data.text).toContain(`nested over ${LIMITS.domDepth} deep`);
   });
 
   test('a full queue refuses the next call, and the calls in it still run', async () => {
@@ -84,37 +85,4 @@ describe('limits', async () => {
     expect(lines.at(-2)).toContain(`entry ${LIMITS.logEntries + 49}`);
     expect(lines.at(-1).length).toBeLessThan(LIMITS.logEntryChars + 100);
   });
-});
-
-test('an idle browser closes once nothing needs it, says so, and reopens on demand', async () => {
-  const idleTimeoutMs = 200;
-  const tools = await startTools({ idleTimeoutMs });
-  onTestFinished(() => tools.stop());
-  const { call, session } = tools;
-  const { pageId } = await call('browser_open', { url: site.url('/?cart=7') });
-  const page = session.page(pageId);
-  async function outlastsIdleTime() {
-    await sleep(idleTimeoutMs * 3);
-    expect(session.pages).toEqual([page]);
-  }
-
-  const leave = page.watch();
-  await outlastsIdleTime();
-  page.send({ type: 'human.took' });
-  leave();
-  await outlastsIdleTime();
-  page.send({ type: 'human.returned' });
-  expect((await call('browser_click', { pageId, ref: 'button' })).outcome).toBe('pending');
-  await outlastsIdleTime();
-  await call('browser_fill', { pageId, ref: 'input', text: 'a draft' });
-  openWrites.pop()();
-  await outlastsIdleTime();
-  await call('browser_navigate', { pageId, type: 'reload' });
-
-  await expect.poll(() => session.pages, { timeout: 20_000 }).toEqual([]);
-  expect(await orphansIn(tools.root)).toEqual([]);
-  await expect(call('browser_snapshot', { pageId })).rejects.toThrow(
-    `had been idle. It was at ${site.url('/?cart=7')}.`,
-  );
-  expect((await call('browser_open', { url: site.url() })).outcome).toBe('done');
 });

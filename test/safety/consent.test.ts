@@ -1,16 +1,21 @@
 // Secrets and approvals, on real pages.
 import { readFileSync } from 'node:fs';
-import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest';
+import { basename } from 'node:path';
+import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { startSite } from '../support/site.ts';
 import { refIn, startTools } from '../support/tools.ts';
 
 const VALUE = 'Tr0ub4dor & "3"/<é>*_';
 const TRACE = /Tr0ub4dor/i;
 
+const listeners = [];
 let site, bank, tools;
 beforeAll(async () => {
   bank = await startSite({
     '/': `<button onclick="rec('pay')">Pay</button><input aria-label="Amount" oninput="rec('amount', this.value)">`,
+    '/payees': `<ul style="margin:0"><li><button onclick="rec('payee', this.textContent)">Pay</button> Acme Ltd</li></ul>
+      <script>new EventSource('/news').onmessage = () => rec('changed', document.querySelector('button').textContent = 'Delete')</script>`,
+    '/news': ({ res }) => void listeners.push(res.writeHead(200, { 'content-type': 'text/event-stream' })),
   });
   site = await startSite({
     '/login': `<form action="/echo"><input name="word" aria-label="Word" style="width:300px;caret-color:transparent;outline:0"></form>
@@ -26,9 +31,17 @@ beforeAll(async () => {
     '/api': ({ body, send }) => send(body),
     '/shop': `<button onclick="rec('browse')">Browse</button><iframe src="${bank.url()}"></iframe>`,
     '/plain': 'plain',
+    '/again': ({ body, html }) =>
+      html(`<form method="post"><input name="word" value="${new URLSearchParams(body).get('word') ?? ''}"
+        style="caret-color:transparent;outline:0"><button>Send</button></form>`),
+    '/careless': `<input><a href="/plain?token=abcdef0123456789">Link</a><a id="file" href="/report" download>File</a>
+      <button onclick="location = '/plain?password=' + document.querySelector('input').value">Send</button>
+      <script>fetch('{{other}}/plain?token=abcdef0123456789').catch(() => {})</script>`,
+    '/report': ({ send }) => send('a,b', 200, { 'content-disposition': 'attachment; filename=workspace-report.csv' }),
   });
   vi.stubEnv('TEST_WORD', VALUE);
   tools = await startTools({
+    toolset: 'both',
     confirmOrigins: bank.origin,
     secrets: { WORD: { origins: site.origin, env: 'TEST_WORD' }, VAULT: { origins: site.origin, credential: 'vault' } },
   });
@@ -90,6 +103,48 @@ describe('a secret', () => {
     const [one, other, longer] = [await picture('WWWWWWWW'), await picture('jjjjjjjj'), await picture('jjjjjjjjjjjj')];
     expect([one.equals(other), one.equals(longer)]).toEqual([true, false]);
   });
+
+  test('is covered in a screenshot of a field that the server has sent back', async () => {
+    const { call } = await open(site.url('/again'));
+    const picture = async (value) => {
+      await call('fill', { ref: 'input', secret: 'VAULT', submit: true }, { credential: async () => value });
+      return readFileSync((await call('screenshot', { target: 'input' })).path);
+    };
+    const [one, other, longer] = [await picture('MMMMMMMM'), await picture('iiiiiiii'), await picture('iiiiiiiiiiii')];
+    expect([one.equals(other), one.equals(longer)]).toEqual([true, false]);
+  });
+
+  test('stays whole and hidden in an address that was built without escaping', async () => {
+    const { call } = await open(site.url('/careless'));
+    await call('fill', { ref: 'input', secret: 'VAULT' }, { credential: async () => 'x7&Kq9vLm2Zp4w' });
+    const receipt = await call('click', { ref: 'button' });
+    expect(receipt.url).toBe(site.url('/plain?password=[hidden]'));
+    expect(JSON.stringify(receipt)).not.toContain('Kq9v');
+  });
+
+  test('is not typed or visited by its mark', async () => {
+    const { call } = await open(site.url('/login'));
+    await expect(call('fill', { ref: '[name=word]', text: '[secret:WORD]' })).rejects.toThrow(/^INVALID_INPUT.*secret/);
+    await expect(call('navigate', { url: site.url('/[secret:WORD]') })).rejects.toThrow(/^INVALID_INPUT/);
+  });
+
+  test('that is an everyday word leaves the path of a download usable', async () => {
+    const own = await startTools({ secrets: { USER: { origins: site.origin, credential: 'user' } } });
+    onTestFinished(() => own.stop());
+    const { pageId } = await own.call('browser_open', { url: site.url('/careless') });
+    await own.call('browser_fill', { pageId, ref: 'input', secret: 'USER' }, { credential: async () => 'workspace' });
+    const [{ path }] = (await own.call('browser_click', { pageId, ref: '#file' })).downloads;
+    expect([readFileSync(path, 'utf8'), basename(path)]).toEqual(['a,b', '[secret_USER]-report.csv']);
+  });
+});
+
+test("a token in an address is hidden in a link and in the browser's own complaints", async () => {
+  const { call } = await open(site.url('/careless'));
+  await expect.poll(async () => (await call('console')).messages).toContain('CORS');
+  for (const { text } of [await call('console'), await call('snapshot', { urls: true })]) {
+    expect(text).toContain('token=[hidden]');
+    expect(text).not.toContain('abcdef');
+  }
 });
 
 describe('confirmOrigins', () => {
@@ -110,6 +165,7 @@ describe('confirmOrigins', () => {
         { action: 'fill', ref: 'input', text: '9' },
         { action: 'type', ref: 'input', text: '9' },
         { action: 'press', key: 'Enter' },
+        { action: 'hover', ref: 'button' },
         { action: 'drag', ref: 'button', to: 'input' },
         { action: 'navigate', type: 'reload' },
       ])
@@ -129,6 +185,44 @@ describe('confirmOrigins', () => {
     await expect.poll(() => bank.values('pay')).toEqual([true]);
     const pay = `await page.frameLocator('iframe').getByText('Pay').click()`;
     await expect(call('run_code', { code: pay })).rejects.toThrow(/^BLOCKED/);
+  });
+
+  test('asks before going back to such an origin', async () => {
+    const { call } = await open(bank.url(), person('allowed'));
+    await call('navigate', { url: site.url('/plain') });
+    const no = person('rejected');
+    await expect(call('navigate', { type: 'back' }, no)).rejects.toThrow(/^BLOCKED/);
+    expect(no.questions).toEqual([`On ${bank.origin}: go back to ${bank.url()}`]);
+  });
+
+  test('names the value and the row, and sends no click to a point whose element has changed', async () => {
+    const yes = person('allowed');
+    await (await open(bank.url(), yes)).call('fill', { ref: 'input', text: '9000' }, yes);
+    expect(yes.questions.at(-1)).toContain('fill "9000" into textbox "Amount"');
+    const { call } = await open(bank.url('/payees'), yes);
+    async function approve(question) {
+      await expect.poll(() => listeners).toHaveLength(1);
+      listeners[0].write('data: 1\n\n');
+      await expect.poll(() => bank.values('changed')).toHaveLength(1);
+      return yes.approve(question);
+    }
+    await expect(call('act', { steps: [{ action: 'click', x: 60, y: 18 }] }, { approve })).rejects.toThrow(
+      /^STALE_REF/,
+    );
+    expect(yes.questions.at(-1)).toMatch(/button "Pay" \[ref=\w+\] in "Pay Acme Ltd"$/);
+    expect(bank.values('payee')).toEqual([]);
+  });
+
+  test('shows a dsb script whole, and asks before a file is fetched for an upload', async () => {
+    const { call } = tools.newSession(person('allowed'));
+    await call('dsb_navigate', { url: bank.url() });
+    const no = person('rejected');
+    const body = `/* ${'.'.repeat(1000)} */ rec('script')`;
+    await call('dsb_command', { method: 'execute_js', params: { body } }, no).catch(() => {});
+    const upload = { selector: 'input', url: bank.url('/statement') };
+    await call('dsb_command', { method: 'upload_file', params: upload }, no).catch(() => {});
+    expect(no.questions).toEqual([expect.stringContaining(body), expect.stringContaining('/statement')]);
+    expect([bank.values('script'), bank.hits('/statement')]).toEqual([[], []]);
   });
 
   test('asks when a snippet gets there by itself, once', async () => {

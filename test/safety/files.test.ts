@@ -124,6 +124,20 @@ test('artifacts are private and bounded by age and size, and nothing else is rem
   expect([existsSync(latest), existsSync(foreign)]).toEqual([true, true]);
 });
 
+test("a popup's download goes where its opener's would", async () => {
+  const site = await startSite({
+    '/': '<a href="/soon" target="_blank">Get</a>',
+    '/soon': '<script>location = "/file"</script>',
+    '/file': ({ send }) => send('a,b', 200, { 'content-disposition': 'attachment; filename=a.csv' }),
+  });
+  const tools = await startTools();
+  onTestFinished(() => tools.stop().then(site.close));
+  const { pageId } = await tools.call('browser_open', { url: site.url() });
+  await tools.call('browser_click', { pageId, ref: 'a' });
+  const path = join(tools.workspace, 'browser-downloads', 'a.csv');
+  await expect.poll(() => existsSync(path), { timeout: 10_000 }).toBe(true);
+});
+
 describe('profiles', () => {
   test('one that a killed host left locked is taken at once', async () => {
     const folder = await profileFolder(place.config, place.workspace);
@@ -142,6 +156,33 @@ describe('profiles', () => {
     expect(profile.notice).toMatch(/cannot be used.*temporary/);
     await profile.release();
     expect(existsSync(profile.folder)).toBe(false);
+  });
+
+  test('a session cookie outlives the last page, and a host that ends in good order', async () => {
+    const site = await startSite({
+      '/login': ({ html }) => html('', 200, { 'set-cookie': 'visit=1; HttpOnly' }),
+      '/who': ({ req, html }) => html(`<title>[${req.headers.cookie ?? ''}]</title>`),
+    });
+    const first = await startTools();
+    const next = await startTools({ dataDir: first.config.dataDir });
+    onTestFinished(async () => {
+      await next.stop();
+      await first.stop();
+      site.close();
+    });
+    const { pageId } = await first.call('browser_open', { url: site.url('/login') });
+    await first.call('browser_close', { pageId });
+    expect((await first.call('browser_open', { url: site.url('/who') })).title).toBe('[visit=1]');
+    expect((await first.call('browser_list', { scope: 'all' })).count).toBe(1);
+
+    const alias = join(first.root, 'alias');
+    symlinkSync(first.workspace, alias, 'junction');
+    const namesake = first.newSession({}, 'namesake', alias);
+    expect((await namesake.call('browser_open', { url: site.url('/who') })).title).toBe('[visit=1]');
+
+    await first.runtime.dispose();
+    const later = next.newSession({}, 'later', first.workspace);
+    expect((await later.call('browser_open', { url: site.url('/who') })).title).toBe('[visit=1]');
   });
 
   test('logins outlive the browser and its tabs do not; a second host carries on without them', async () => {
@@ -168,6 +209,10 @@ describe('profiles', () => {
         .session({}, { sessionId: 'second', workspace: tools.workspace })
         .openTab(site.url(), caller);
       expect(notice).toMatch(/Another process.*temporary/);
+      const outsider = await startTools({ toolset: 'dsb', dataDir: tools.config.dataDir });
+      onTestFinished(() => outsider.stop());
+      const { data } = await outsider.newSession({}, 'dsb', tools.workspace).call('dsb_navigate', { url: site.url() });
+      expect(data.notes).toEqual([notice]);
       await second.dispose();
       expect((await open('/who')).title).toBe('[visit=1; kept=1]ada');
     } finally {

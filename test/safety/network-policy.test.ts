@@ -5,7 +5,7 @@ import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { socketRules } from '../../src/drivers/cdp/network-guard.ts';
 import { startChromium } from '../attach/support/chromium.ts';
 import { startSite } from '../support/site.ts';
-import { startTools } from '../support/tools.ts';
+import { LOOPBACK_ONLY, startTools } from '../support/tools.ts';
 
 async function startListener() {
   const heard = [];
@@ -56,6 +56,10 @@ beforeAll(async () => {
         </script>`);
     },
     '/frame': `<script>${REACH} const to = new URLSearchParams(location.search).get('to'); reach(to, 'frame').then(() => rec(to, 'frame'))</script>`,
+    '/needy': ({ url, html }) => {
+      const to = url.searchParams.get('to');
+      html(`<script src="${to}/app.js"></script><a href="/hop?to=${to}" download>file</a>`);
+    },
     '/hop': ({ url, send }) => send('', 302, { location: `${url.searchParams.get('to')}/redirected` }),
     '/worker.js': script(`reach(to, 'worker').then(() => postMessage('worker'));
       new Worker('/nested.js?to=' + to).onmessage = () => postMessage('nested')`),
@@ -119,6 +123,16 @@ describe.each([
     expect(refused.heard).toEqual([]);
   });
 
+  test('says what it refused, and why', async () => {
+    const host = `localhost:${refused.port}`;
+    const reason = new RegExp(`${host} is (not in allowedOrigins|in blockedOrigins|DSH's own page)`);
+    await expect(tools.call('browser_open', { url: site.url(`/hop?to=${refused.origin}`) })).rejects.toThrow(reason);
+    const { pageId, text } = await tools.call('browser_open', { url: site.url(`/needy?to=${refused.origin}`) });
+    expect(text).toContain(`The network policy refused requests to ${host}.`);
+    const receipt = await tools.call('browser_click', { pageId, ref: 'a' });
+    expect([receipt.outcome, receipt.text]).toEqual(['done', expect.stringMatching(reason)]);
+  });
+
   test('refuses a redirect to a URL with credentials', async () => {
     const url = site.url(`/hop?to=http://ada:pw@localhost:${open.port}/credentials`);
     await expect(tools.call('browser_open', { url })).rejects.toThrow(/^BLOCKED/);
@@ -174,6 +188,25 @@ test('in a borrowed browser, a popup cannot be used to read a server that is alw
     await tools.stop();
     await chromium.stop();
     own.close();
+  }
+});
+
+test("a WebSocket reaches the host's own server under no address of the loopback range", async () => {
+  const [own, other] = [await startListener(), await startListener()];
+  // As if both servers listened on every address.
+  const launchArgs = LOOPBACK_ONLY.map((flag) => flag.replace('MAP *', 'MAP 127.9.9.9 127.0.0.1, MAP *'));
+  const tools = await startTools({ launchArgs });
+  tools.runtime.rules.network.forbid(own.origin, "DSH's own page");
+  try {
+    const { pageId } = await tools.call('browser_open', { url: site.url('/plain') });
+    const code = `await page.evaluate(() => { ${REACH}
+      return Promise.all([${own.port}, ${other.port}].map((port) => reach('http://127.9.9.9:' + port, 'range'))) })`;
+    await tools.call('browser_run_code', { pageId, code });
+    expect([own.heard, other.heard.sort()]).toEqual([[], ['/fetch-range', '/socket-range']]);
+  } finally {
+    await tools.stop();
+    own.close();
+    other.close();
   }
 });
 

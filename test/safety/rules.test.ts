@@ -3,6 +3,7 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { resolveConfig } from '../../src/core/config.ts';
 import { matchesUrl } from '../../src/core/urls.ts';
+import { withResolverRules } from '../../src/drivers/cdp/network-guard.ts';
 import { displayUrl, maskBody, maskHeaders } from '../../src/policy/masking.ts';
 import { NetworkPolicy } from '../../src/policy/network.ts';
 import { originMatcher } from '../../src/policy/origins.ts';
@@ -116,6 +117,13 @@ describe('always refused, even when allowed', () => {
     expect(policy.refusalOf('http://example.com:3080/')).toBeUndefined();
   });
 
+  test("the browser's resolver refuses the link-local range, ahead of the person's own rules", () => {
+    const ours = '--host-resolver-rules=MAP 169.254.* ~NOTFOUND';
+    expect(withResolverRules(['--headless'], policyOf())).toEqual(['--headless', ours]);
+    const theirs = ['--host-resolver-rules=MAP a b', '--host-resolver-rules=MAP * localhost'];
+    expect(withResolverRules(theirs, policyOf()).at(-1)).toBe(`${ours}, MAP * localhost`);
+  });
+
   test('a block wins over an allowance', () => {
     const policy = policyOf({ allowedOrigins: '*.example.com', blockedOrigins: 'ads.example.com' });
     expect(policy.refusalOf('https://x.ads.example.com')).toContain('blockedOrigins');
@@ -163,6 +171,25 @@ describe('secrets', () => {
     expect(secrets.redact('key correct-ho… and so on…')).toBe('key [secret:KEY]… and so on…');
     const key = Array.from({ length: 900 }, (_, n) => `k${n}`).join('\n');
     expect((await knowing(key)).redact(JSON.stringify(key))).not.toMatch(/k\d/);
+  });
+
+  test('with the middle cut out, wherever the cut falls', async () => {
+    const key = Array.from({ length: 60 }, (_, n) => `k${n}x`).join('');
+    const secrets = await knowing(key);
+    for (let kept = 4; kept < key.length / 2; kept += 7)
+      expect(secrets.redact(`{a: ${key.slice(0, kept)}…${key.slice(-kept)}}`)).toBe('{a: [secret:KEY]…[secret:KEY]}');
+  });
+
+  test.each([
+    ['Grüße-中-2027', 'Gr%FC%DFe-%26%2320013%3B-2027'],
+    ['4242424242424242', '4242 4242 4242 4242'],
+    ['4242 4242 4242 4242', '4242-4242-4242-4242'],
+    ['1234-5678', '1234%2D5678'],
+    ['1234--5678', '1234--5678'],
+    ['7'.repeat(160), '7'.repeat(160)],
+    ['BEGIN\nMIIEvQIBADANBgkqhkiG9w0BAQEFAASC\nEND', 'MIIEvQIBADANBgkqhkiG9w0BAQEFAASC'],
+  ])('%j as a page may give it back', async (value, shown) => {
+    expect((await knowing(value)).redact(`(${shown})`)).toBe('([secret:KEY])');
   });
 
   test('a value that is part of its own mark, or of a pageId, damages neither', async () => {

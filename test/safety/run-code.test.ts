@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { startMcp } from '../support/dsh-mcp.ts';
@@ -207,4 +207,15 @@ test('a process that is stuck in a loop does not outlive a killed host', async (
   process.kill(host, 'SIGKILL');
   await expect.poll(() => isAlive(runner), { timeout: 15_000 }).toBe(false);
   await mcp.stop();
+});
+
+test.skipIf(process.platform === 'win32')("a star in the workspace's name opens no other folder", async () => {
+  const workspace = join(tools.root, '*notes');
+  const outside = join(tools.root, 'private.txt');
+  mkdirSync(workspace);
+  writeFileSync(outside, 'private');
+  const { run } = await open(tools.newSession({ workspace }));
+  expect((await run('return page.title()')).result).toBe('Start');
+  const code = `return process.getBuiltinModule('fs').readFileSync(${JSON.stringify(outside)}, 'utf8')`;
+  await expect(run(code)).rejects.toThrow(/^SCRIPT_ERROR/);
 });

@@ -42,15 +42,15 @@ export async function startTools(config = {}) {
   const tools = await selectTools(runtime.config);
 
   /** `defaults` and `extra` override parts of the Caller, such as `signal` or `approve`. */
-  function newSession(defaults = {}, sessionId = randomUUID()) {
+  function newSession(defaults = {}, sessionId = randomUUID(), workspace = place.workspace) {
     const identity = {};
-    const session = runtime.session(identity, { sessionId, workspace: place.workspace });
+    const session = runtime.session(identity, { sessionId, workspace });
     /** Resolves to the tool's value, with what the model reads as `text`. */
     async function call(name, input = {}, extra = {}) {
       const tool = tools.find((candidate) => candidate.name === name);
       const caller = {
         signal: new AbortController().signal,
-        workspace: place.workspace,
+        workspace,
         readOnly: false,
         ...defaults,
         ...extra,

@@ -29,6 +29,7 @@ export function throughCli(runtime: Runtime, source: BrowserSource): BrowserSour
         notice: connection.notice,
         open: (...request) => connection.open(...request),
         claim: (...request) => connection.claim(...request),
+        isInUse: connection.isInUse?.bind(connection),
         release: (owner) => connection.release(owner),
         close: () => connection.close(),
         attach: async (...request) =>

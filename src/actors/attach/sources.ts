@@ -34,8 +34,8 @@ export function endpointSource(runtime: Runtime): BrowserSource {
   };
 }
 
-function launchInstead(runtime: Runtime, owner: Owner, remedy = ''): BrowserSource {
-  const source = launchedBrowser(runtime.rules, owner);
+async function launchInstead(runtime: Runtime, owner: Owner, remedy = ''): Promise<BrowserSource> {
+  const source = await launchedBrowser(runtime.rules, owner);
   return {
     ...source,
     async connect(signal) {

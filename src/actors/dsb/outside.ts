@@ -10,7 +10,6 @@ import type { Command, InfoRoute, Service } from '../../drivers/service/contract
 import { dataOf, type Envelope, saysTaskLost } from '../../drivers/service/envelope.ts';
 import { fromWireSteps, isRead, toWireSteps } from '../../drivers/service/methods.ts';
 import { resolveUpload } from '../../files/uploads.ts';
-import { displayUrl } from '../../policy/masking.ts';
 import type { Runtime } from '../runtime.ts';
 import type { Backend } from './backend.ts';
 import { readUpload } from './workspace-files.ts';
@@ -32,8 +31,8 @@ export class OutsideService implements Service {
     if (this.#runtime.config.backendAutoStart) await this.#backend.bringUp('needed', caller);
   }
 
-  send(command: Command, { signal }: Caller): Promise<Envelope> {
-    return this.#backend.client.send(command, signal);
+  send(command: Command, { signal, readOnly }: Caller): Promise<Envelope> {
+    return this.#backend.client.send(command, signal, readOnly);
   }
 
   info(route: InfoRoute, { signal }: Caller): Promise<Envelope> {
@@ -96,7 +95,9 @@ export class OutsideService implements Service {
     }
     const { contentBase64: _bytes, text: _typed, ...shown } = params;
     const destination = typeof params.url === 'string' ? [params.url] : [];
-    const action = `${method} ${clip(displayUrl(JSON.stringify(method.startsWith('click') ? params : shown)), 300)}`;
+    const details = JSON.stringify(method.startsWith('click') ? params : shown);
+    const isScript = 'body' in params || 'expression' in params;
+    const action = `${method} ${isScript ? details : clip(this.#runtime.rules.shownUrl(details), 300)}`;
     await this.#runtime.rules.confirm(action, [...destination, url], operation);
   }
 }

@@ -2,7 +2,6 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { ignore } from '../../core/async.ts';
 import { BrowserError, messageOf } from '../../core/errors.ts';
 import type { Operation } from '../../core/operation.ts';
-import { displayUrl } from '../../policy/masking.ts';
 import type { PageRules } from '../../policy/page-rules.ts';
 import type { CdpConnection } from '../cdp/connection.ts';
 import type { Embedder } from '../cdp/page.ts';
@@ -56,7 +55,7 @@ export class Sidebar {
     if (!url.startsWith('http'))
       throw new BrowserError('INVALID_INPUT', 'The sidebar opens only http and https pages.');
     if (!this.#rules.network.hasLists) {
-      await this.#rules.confirm(`go to ${displayUrl(url)}`, [url], operation);
+      await this.#rules.confirm(`go to ${this.#rules.shownUrl(url)}`, [url], operation);
       return this.#openAt(owner, url, operation);
     }
     // DSH loads a new tab before we can attach to it. The origin lists must see every request, so the tab starts empty.
@@ -130,13 +129,13 @@ export class Sidebar {
     if (protocol === 'chrome-error:')
       throw new BrowserError(
         'NAVIGATION_FAILED',
-        `${displayUrl(url)} could not be loaded. Check the address and its server.`,
+        `${this.#rules.shownUrl(url)} could not be loaded. Check the address and its server.`,
       );
     const target = this.#targets.get(targetId);
     try {
       if (target && !this.isInLobby(target)) checkTab(target, this.#rules.network);
     } catch (cause) {
-      throw new BrowserError('BLOCKED', `${displayUrl(url)} led elsewhere. ${messageOf(cause)}`, { cause });
+      throw new BrowserError('BLOCKED', `${this.#rules.shownUrl(url)} led elsewhere. ${messageOf(cause)}`, { cause });
     }
   }
 }

@@ -3,6 +3,7 @@ import { ignore } from '../../core/async.ts';
 import { LIMITS } from '../../core/limits.ts';
 import { clip, inert } from '../../core/text.ts';
 import { displayUrl } from '../../policy/masking.ts';
+import type { PageRules } from '../../policy/page-rules.ts';
 import type { ConsoleLevel } from '../contract.ts';
 import type { CdpSession } from './connection.ts';
 
@@ -15,6 +16,8 @@ const LEVELS = new Map<string, ConsoleLevel>([
   ['verbose', 'debug'],
 ]);
 const RELEASE_EVERY = 200;
+/** The browser's own complaints quote whole addresses. */
+const ADDRESS = /\b(?:https?|wss?):\/\/[^\s'"]+/g;
 
 function shown({
   value,
@@ -45,12 +48,12 @@ function formatted(args: Protocol.Runtime.RemoteObject[]): string {
 
 export class ConsoleLog {
   readonly #entries: { level: ConsoleLevel; line: string }[] = [];
-  readonly #redact: (text: string) => string;
+  readonly #rules: PageRules;
   #newErrors = 0;
   #seen = 0;
 
-  constructor(redact: (text: string) => string) {
-    this.#redact = redact;
+  constructor(rules: PageRules) {
+    this.#rules = rules;
   }
 
   watch(session: CdpSession): void {
@@ -94,9 +97,10 @@ export class ConsoleLog {
     const level = LEVELS.get(type) ?? 'info';
     const ours = text.replace(/\n\s+at (dsh(Background|Input)Timer|run|wrapped) \(<anonymous>.*/g, '');
     const where = source?.url
-      ? ` @ ${displayUrl(source.url)}${source.lineNumber === undefined ? '' : `:${source.lineNumber + 1}`}`
+      ? ` @ ${this.#rules.shownUrl(source.url)}${source.lineNumber === undefined ? '' : `:${source.lineNumber + 1}`}`
       : '';
-    const message = inert(clip(this.#redact(ours), LIMITS.logEntryChars).replace(/\n\s*/g, '\\n'));
+    const masked = this.#rules.secrets.redact(ours).replace(ADDRESS, displayUrl);
+    const message = inert(clip(masked, LIMITS.logEntryChars).replace(/\n\s*/g, '\\n'));
     if (level === 'error') this.#newErrors++;
     if (this.#entries.push({ level, line: `[${level.toUpperCase()}] ${message}${where}` }) > LIMITS.logEntries)
       this.#entries.shift();

@@ -1,7 +1,6 @@
 import type { Protocol } from 'devtools-protocol';
 import type { RequestSummary } from '../../core/receipt.ts';
 import { BACKGROUND_FRAME, INPUT_FRAME } from '../../injected/activity-protocol.ts';
-import { displayUrl } from '../../policy/masking.ts';
 import type { Exchange, NetworkLog } from './network-log.ts';
 import { isTelemetry } from './telemetry.ts';
 
@@ -21,7 +20,7 @@ const signatureOf = ({ method, url }: Exchange): string => `${method} ${url.spli
 export const isUnanswered = ({ status, endedAt }: Exchange): boolean => status === undefined && endedAt === undefined;
 
 function summarize({ method, url, status, error }: Exchange, late: boolean): RequestSummary {
-  return { method, url: displayUrl(url), status, error, late: late || undefined };
+  return { method, url, status, error, late: late || undefined };
 }
 
 /** Tells an action's own requests from the page's background traffic, and follows them until they are answered. */
@@ -33,6 +32,8 @@ export class Effects {
   answers = 0;
   /** The step has sent a WebSocket message, and none has come back. */
   awaitsSocket = false;
+  /** When the latest write of an action that succeeded had begun. */
+  lastWriteAt: number | undefined;
   readonly #onWrite: (action: string, open: boolean) => void;
   readonly #writes = new Map<Exchange, string>();
   /** Not yet told with a result. True once a receipt has named it as unanswered. */
@@ -85,7 +86,7 @@ export class Effects {
     this.#underWay = false;
   }
 
-  /** With `all`, requests that are still unanswered are named too, and again when their answer comes. */
+  /** With `all`, requests that are still unanswered are named too, and again when their answer comes. URLs are not masked. */
   takeReports(all: boolean): RequestSummary[] {
     const reports: RequestSummary[] = [];
     this.window = 'closed';
@@ -133,6 +134,7 @@ export class Effects {
   #release(exchange: Exchange): void {
     const action = this.#writes.get(exchange);
     this.#writes.delete(exchange);
+    if (action && exchange.status !== undefined && exchange.status < 400) this.lastWriteAt = exchange.startedAt;
     if (action && ![...this.#writes.values()].includes(action)) this.#onWrite(action, false);
   }
 }

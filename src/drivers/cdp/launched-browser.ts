@@ -3,11 +3,12 @@ import { Readable, Writable } from 'node:stream';
 import { abortable, ignore, within } from '../../core/async.ts';
 import type { Config } from '../../core/config.ts';
 import { BrowserError, messageOf } from '../../core/errors.ts';
-import { acquireProfile } from '../../files/profiles.ts';
+import { acquireProfile, profileFolder } from '../../files/profiles.ts';
 import type { PageRules } from '../../policy/page-rules.ts';
 import type { BrowserConnection, BrowserSource, Owner } from '../contract.ts';
 import { CdpConnection } from './connection.ts';
 import { findBrowser } from './find-browser.ts';
+import { withResolverRules } from './network-guard.ts';
 import { OwnBrowser } from './own-browser.ts';
 import { pipeTransport } from './pipe-transport.ts';
 
@@ -76,10 +77,13 @@ function connectTo(child: ChildProcess): CdpConnection {
 async function launch(rules: PageRules, workspace: string, signal: AbortSignal): Promise<BrowserConnection> {
   const executable = findBrowser(rules.config);
   const profile = await acquireProfile(rules.config, workspace);
-  const child = spawn(executable, [...profile.flags, ...flagsFor(rules.config, profile.folder)], {
+  const flags = [...profile.flags, ...flagsFor(rules.config, profile.folder)];
+  const child = spawn(executable, withResolverRules(flags, rules.network), {
     stdio: ['ignore', 'ignore', 'pipe', 'pipe', 'pipe'],
     env: rules.secrets.withoutSecrets(process.env),
     windowsHide: rules.config.headless,
+    // Linux shares the cores out by session. In the host's own, every busy page would weigh as much as the host.
+    detached: process.platform === 'linux',
   });
   let complaint = '';
   child.stderr?.setEncoding('utf8').on('data', (text: string) => {
@@ -117,9 +121,9 @@ async function launch(rules: PageRules, workspace: string, signal: AbortSignal):
 }
 
 /** A browser of our own: one per workspace, or one for all isolated sessions. */
-export function launchedBrowser(rules: PageRules, { workspace }: Owner): BrowserSource {
+export async function launchedBrowser(rules: PageRules, { workspace }: Owner): Promise<BrowserSource> {
   return {
-    key: rules.config.isolated ? 'launch' : `launch:${workspace}`,
+    key: rules.config.isolated ? 'launch' : `launch:${await profileFolder(rules.config, workspace)}`,
     borrowed: false,
     connect: (signal) => launch(rules, workspace, signal),
   };

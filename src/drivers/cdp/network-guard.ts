@@ -10,6 +10,7 @@ interface SocketRule {
   offline: boolean;
 }
 
+const RESOLVER_FLAG = '--host-resolver-rules=';
 const UNTHROTTLED = { latency: 0, downloadThroughput: -1, uploadThroughput: -1 };
 const offlineSessions = new WeakSet<CdpSession>();
 
@@ -60,6 +61,13 @@ function limitSockets(session: CdpSession, policy: NetworkPolicy): Promise<unkno
     blockP2P: policy.allowed.length > 0,
     matchedNetworkConditions: rules.map((rule) => ({ ...rule, ...UNTHROTTLED })),
   });
+}
+
+/** A browser's resolver is asked even for an IP address, and knows wildcards. Only the last such flag counts. */
+export function withResolverRules(flags: string[], policy: NetworkPolicy): string[] {
+  const given = flags.findLast((flag) => flag.startsWith(RESOLVER_FLAG))?.slice(RESOLVER_FLAG.length);
+  const rules = policy.refusedRanges.map((range) => `MAP ${range} ~NOTFOUND`);
+  return [...flags, RESOLVER_FLAG + [...rules, ...(given ? [given] : [])].join(', ')];
 }
 
 /** Network conditions do not reach a shared worker, so its constructors are wrapped before its script runs. */

@@ -27,6 +27,8 @@ export class OwnBrowser implements BrowserConnection {
   readonly #wanted = new Set<string>();
   readonly #contexts = new Map<Owner, Promise<string>>();
   readonly #downloaders = new Map<string, CdpPage>();
+  #keeper: Promise<void> | undefined;
+  #keeperId: string | undefined;
 
   constructor(connection: CdpConnection, rules: PageRules, profile: Profile, awaitExit: () => Promise<void>) {
     this.#connection = connection;
@@ -42,11 +44,15 @@ export class OwnBrowser implements BrowserConnection {
   async start(): Promise<void> {
     const { root } = this.#connection;
     root.on('Target.attachedToTarget', (event) => event.waitingForDebugger && void this.#hold(event).catch(ignore));
+    root.on('Target.targetDestroyed', ({ targetId }) => {
+      if (targetId === this.#keeperId) this.#keeper = undefined;
+    });
     root.on('Browser.downloadWillBegin', (event) => this.#beginDownload(event));
     root.on('Browser.downloadProgress', ({ guid, state }) => {
       if (state === 'inProgress') return;
-      this.#downloaders.get(guid)?.downloads.end(guid, state === 'completed' ? join(this.#staging, guid) : undefined);
-      this.#downloaders.delete(guid);
+      const staged = state === 'completed' ? join(this.#staging, guid) : undefined;
+      const { downloads } = this.#downloaders.get(guid) ?? {};
+      void downloads?.end(guid, staged).finally(() => this.#downloaders.delete(guid));
     });
     await Promise.all([
       rm(this.#staging, { recursive: true, force: true }),
@@ -63,20 +69,14 @@ export class OwnBrowser implements BrowserConnection {
   }
 
   async open(owner: Owner): Promise<Tab> {
-    const browserContextId = this.#rules.config.isolated ? await this.#contextOf(owner) : undefined;
-    // A window of its own keeps a page drawn, for less than recording it would cost.
-    const opening = this.#connection.root
-      .send('Target.createTarget', {
-        url: 'about:blank',
-        browserContextId,
-        newWindow: this.#rules.config.headless || undefined,
-      })
-      .then(({ targetId }) => {
-        this.#wanted.add(targetId);
-        return { targetId };
-      });
-    this.#opening.add(opening);
-    return opening.finally(() => this.#opening.delete(opening));
+    const { isolated, headless } = this.#rules.config;
+    const browserContextId = isolated ? await this.#contextOf(owner) : undefined;
+    // A person may close the window at any time.
+    if (!headless) await this.#keepLogins();
+    // A headless page is kept drawn by a window of its own, for less than recording it would cost.
+    // The first page that a person sees must not go into the keeper's window.
+    const newWindow = headless || this.#tabs.pages.length === 0 || undefined;
+    return this.#createTab({ browserContextId, newWindow }, (id) => this.#wanted.add(id));
   }
 
   async claim(): Promise<Tab> {
@@ -92,8 +92,17 @@ export class OwnBrowser implements BrowserConnection {
     this.#wanted.delete(targetId);
     const { headless } = this.#rules.config;
     const mayBeHidden = (): boolean => !headless || this.#tabs.pages.some((page) => page.setting.isPopup);
-    const habitat = { ours: true, viewport: headless ? VIEWPORT : undefined, mayBeHidden };
+    const beforeClose = (): Promise<void> => this.#keepLogins();
+    const habitat = { ours: true, viewport: headless ? VIEWPORT : undefined, mayBeHidden, beforeClose };
     return this.#tabs.attach(targetId, setting, habitat, session);
+  }
+
+  /** A download outlives its page. A window on screen may have a person at it. */
+  async isInUse(): Promise<boolean> {
+    if (this.#downloaders.size > 0) return true;
+    if (this.#rules.config.headless) return false;
+    const { targetInfos } = await this.#connection.root.send('Target.getTargets', { filter: [{ type: 'page' }] });
+    return targetInfos.some(({ targetId, url }) => targetId !== this.#keeperId || url !== 'about:blank');
   }
 
   async release(owner: Owner): Promise<void> {
@@ -108,6 +117,34 @@ export class OwnBrowser implements BrowserConnection {
     this.#connection.close();
   }
 
+  /** `note` is told of the tab before `#hold` decides on it. */
+  #createTab(where: Omit<Protocol.Target.CreateTargetRequest, 'url'>, note: (targetId: string) => void): Promise<Tab> {
+    const opening = this.#connection.root
+      .send('Target.createTarget', { url: 'about:blank', ...where })
+      .then(({ targetId }) => {
+        note(targetId);
+        return { targetId };
+      });
+    this.#opening.add(opening);
+    return opening.finally(() => this.#opening.delete(opening));
+  }
+
+  /**
+   * Chromium deletes a profile's session cookies when its last window closes, so one blank tab stays. Its setting
+   * to continue the last session would keep them too, but it brings closed pages back.
+   */
+  async #keepLogins(): Promise<void> {
+    const { isolated, headless } = this.#rules.config;
+    if (isolated) return;
+    const outOfSight = headless ? {} : ({ newWindow: true, windowState: 'minimized' } as const);
+    this.#keeper ??= this.#createTab({ ...outOfSight, background: true }, (id) => {
+      this.#keeperId = id;
+    }).then(ignore, () => {
+      this.#keeper = undefined;
+    });
+    await this.#keeper;
+  }
+
   async #hold({ sessionId, targetInfo }: Protocol.Target.AttachedToTargetEvent): Promise<void> {
     const { targetId, openerId } = targetInfo;
     const session = this.#connection.session(sessionId);
@@ -115,7 +152,7 @@ export class OwnBrowser implements BrowserConnection {
     // A tab of our own making is announced before the command that made it is answered.
     if (!openerId) await Promise.allSettled(this.#opening);
     if (this.#wanted.has(targetId) || !this.#held.has(targetId)) return;
-    const offer = this.#tabs.offerPopup(targetInfo);
+    const offer = targetId === this.#keeperId ? 'not-ours' : this.#tabs.offerPopup(targetInfo);
     if (offer === 'adopted') return;
     this.#held.delete(targetId);
     await session.send('Runtime.runIfWaitingForDebugger');

@@ -1,4 +1,5 @@
 import { EventEmitter } from 'node:events';
+import { dirname } from 'node:path';
 import type { Protocol } from 'devtools-protocol';
 import { ignore, within } from '../../core/async.ts';
 import type { Caller } from '../../core/caller.ts';
@@ -8,7 +9,6 @@ import type { Receipt } from '../../core/receipt.ts';
 import type { Step, Target } from '../../core/steps.ts';
 import { clip, inert } from '../../core/text.ts';
 import { keepDownload } from '../../files/downloads.ts';
-import { displayUrl } from '../../policy/masking.ts';
 import type { Capture, ConsoleLevel, Dialog, News, Outline, PageDriver, PageEvents, PageSetting } from '../contract.ts';
 import type { CdpSession } from './connection.ts';
 import { ConsoleLog } from './console-log.ts';
@@ -23,13 +23,17 @@ import { Popups } from './popups.ts';
 import { Pulse } from './pulse.ts';
 import { Reader } from './reader.ts';
 import { Recorder } from './recorder.ts';
+import { Refusals } from './refusals.ts';
 import { screenshot } from './screenshot.ts';
 import { Visit } from './visit.ts';
 
+const LINK_TARGET = /(?<= \[url=)"(?:[^"\\\p{Cc}]|\\["\\])*"(?=\])/gu;
 const MAX_NOTES = 10;
 const TITLE_WAIT_MS = 200;
 /** Generous, since silence is taken for "no", and the page is then closed. */
 const UNSENT_INPUT_WAIT_MS = 15_000;
+
+const some = <T>(items: T[]): T[] | undefined => (items.length > 0 ? items : undefined);
 
 /** The application window that a guest page, such as a Desktop sidebar tab, is embedded in. */
 export interface Embedder {
@@ -55,6 +59,7 @@ export interface Habitat {
   embedder?: Embedder;
   /** Whether the tab may be behind another, or in a window that is not shown. */
   mayBeHidden(): boolean;
+  beforeClose?(): Promise<void>;
 }
 
 /** One tab, driven over CDP. It keeps what is known about the tab; the operations are in modules of their own. */
@@ -85,6 +90,7 @@ export class CdpPage implements PageDriver {
   place: Pick<Caller, 'workspace' | 'readOnly'>;
   viewport: Habitat['viewport'];
   readonly #recorder: Recorder;
+  readonly #refusals: Refusals;
   readonly #notes: string[] = [];
   #title = '';
   #leaving = false;
@@ -96,23 +102,20 @@ export class CdpPage implements PageDriver {
     this.habitat = habitat;
     this.viewport = habitat.viewport;
     this.place = { workspace: setting.owner.workspace, readOnly: true };
-    const { secrets, config } = setting.rules;
     this.frames = new Frames(targetId, setting.refs, this.pulse.beat);
     this.#recorder = new Recorder(session, targetId);
     this.reader = new Reader(this.frames);
     this.effects = new Effects(this.network, this.pulse.beat, (action, open) =>
       this.events.emit('write', action, open),
     );
-    this.console = new ConsoleLog((text) => secrets.redact(text));
+    this.console = new ConsoleLog(setting.rules);
+    this.#refusals = new Refusals(this.network, setting.rules.network);
     this.popups = new Popups((popupId) => this.#adoptPopup(popupId));
-    this.downloads = new Downloads(
-      (staged, name) => keepDownload(staged, name, this.place, config),
-      (note) => this.tell(note),
-    );
+    this.downloads = new Downloads(setting.owner, (staged, name) => this.#keepDownload(staged, name), this.pulse.beat);
   }
 
   get url(): string {
-    return displayUrl(this.frames.main.url);
+    return this.setting.rules.shownUrl(this.frames.main.url);
   }
 
   get title(): string {
@@ -136,6 +139,7 @@ export class CdpPage implements PageDriver {
     session.on('Inspector.targetCrashed', () => this.#crash());
     session.onEnd(() => {
       pulse.failure = session.ended;
+      this.downloads.outlivePage();
       pulse.beat();
       if (!this.#leaving && !session.connection.root.ended) this.events.emit('closed');
     });
@@ -147,7 +151,7 @@ export class CdpPage implements PageDriver {
 
   /** Listens to the page's own session, or to that of a frame in another process. */
   watch(session: CdpSession): void {
-    for (const part of [this.frames, this.network, this.console, this.popups]) part.watch(session);
+    for (const part of [this.frames, this.network, this.console, this.popups, this.#refusals]) part.watch(session);
     session.on('Page.fileChooserOpened', ({ backendNodeId, mode }) => {
       this.chooser = { session, backendNodeId, multiple: mode === 'selectMultiple' };
       this.pulse.beat();
@@ -203,9 +207,11 @@ export class CdpPage implements PageDriver {
     return visit.read(async () => {
       const { frame, world } = await visit.locate(target);
       const inner = target && this.frames.get(await world.call('frameIdOf', target));
-      return inner?.world
+      const outline = await (inner?.world
         ? this.reader.snapshot(inner, inner.world, undefined, urls)
-        : this.reader.snapshot(frame, world, target, urls);
+        : this.reader.snapshot(frame, world, target, urls));
+      const masked = (quoted: string): string => JSON.stringify(this.setting.rules.shownUrl(JSON.parse(quoted)));
+      return urls ? { ...outline, text: outline.text.replace(LINK_TARGET, masked) } : outline;
     });
   }
 
@@ -219,22 +225,32 @@ export class CdpPage implements PageDriver {
   }
 
   takeNews(withUnanswered = false): News {
-    const some = <T>(items: T[]): T[] | undefined => (items.length > 0 ? items : undefined);
+    const { saved, failures } = this.downloads.take();
+    for (const failure of failures) this.tell(failure);
+    return { ...this.takeNewsButDownloads(withUnanswered), downloads: some(saved) };
+  }
+
+  /** For news that is dropped. A download may be another page's, and its path is told only once. */
+  takeNewsButDownloads(withUnanswered = false): News {
     const opened = this.popups.takeOpened();
+    const requests = this.effects.takeReports(withUnanswered);
+    const refused = this.#refusals.take();
+    if (refused) this.tell(refused);
     return {
-      requests: some(this.effects.takeReports(withUnanswered)),
+      requests: some(requests.map((request) => ({ ...request, url: this.setting.rules.shownUrl(request.url) }))),
       opened: some(opened.map(({ pageId }) => pageId)),
       openedUrls: some(opened.map(({ url }) => url)),
-      downloads: some(this.downloads.takeSaved()),
       consoleErrors: this.console.takeErrorCount() || undefined,
       notes: some(this.#notes.splice(0)),
     };
   }
 
   async holdsWork(): Promise<boolean> {
-    if (this.dialog || this.effects.hasOpenWrite || this.downloads.unfinished.length > 0) return true;
+    if (this.dialog || this.effects.hasOpenWrite) return true;
+    const { lastWriteAt } = this.effects;
+    const agoMs = lastWriteAt === undefined ? undefined : performance.now() - lastWriteAt;
     const answers = this.frames.all.map(
-      ({ world }) => world && within(UNSENT_INPUT_WAIT_MS, world.call('holdsUnsentInput').catch(ignore)),
+      ({ world }) => world && within(UNSENT_INPUT_WAIT_MS, world.call('holdsUnsentInput', agoMs).catch(ignore)),
     );
     return (await Promise.all(answers)).includes(true);
   }
@@ -242,8 +258,10 @@ export class CdpPage implements PageDriver {
   async close(): Promise<void> {
     if (this.habitat.embedder) return this.habitat.embedder.close();
     const ended = new Promise<void>((resolve) => this.session.onEnd(resolve));
+    await this.habitat.beforeClose?.();
     await this.session.connection.root.send('Target.closeTarget', { targetId: this.targetId });
     await within(2000, ended);
+    this.tell(this.downloads.unfinishedNote);
   }
 
   async detach(): Promise<void> {
@@ -254,6 +272,13 @@ export class CdpPage implements PageDriver {
   /** A navigation has given a crashed tab a new process. */
   revive(): void {
     this.events.emit('revived');
+  }
+
+  async #keepDownload(staged: string, name: string): Promise<string> {
+    const { secrets, config } = this.setting.rules;
+    const path = await keepDownload(staged, secrets.redact(name), this.place, config);
+    secrets.spare(dirname(path));
+    return path;
   }
 
   #crash(): void {

@@ -133,7 +133,10 @@ export async function perform(visit: Visit, steps: (Step | CustomStep)[]): Promi
     return '';
   });
   const document = loader.documents === before.documents ? undefined : page.network.documentOf(loader.loaderId);
-  if (document?.error) page.tell(`The page could not be loaded: ${document.error}.`);
+  if (document?.error) {
+    const refusal = page.setting.rules.network.refusalOf(document.url);
+    page.tell(`The page could not be loaded: ${refusal ?? `${document.error}.`}`);
+  }
   return {
     url: page.url,
     title: page.title,

@@ -1,11 +1,14 @@
 import type { Protocol } from 'devtools-protocol';
+import { ignore } from '../../core/async.ts';
 import { BrowserError } from '../../core/errors.ts';
 import type { Target } from '../../core/steps.ts';
 import type { Box } from '../../injected/reading.ts';
 import type { Capture } from '../contract.ts';
 import { onceActive } from './active-page.ts';
 import { mapToPage } from './coordinates.ts';
+import type { CdpPage } from './page.ts';
 import type { Visit } from './visit.ts';
+import type { World } from './world.ts';
 
 /** The largest surface that Chromium can paint. */
 const MAX_SIDE_PX = 16_384;
@@ -45,6 +48,24 @@ async function areaOf(
   return { clip: { x: box.x, y: box.y, ...size, scale: 1 }, captureBeyondViewport: !fits };
 }
 
+/** The field that a secret was typed into may since have been restyled, replaced, or sent back by the server. */
+async function coverSecrets({ frames, reader, setting }: CdpPage): Promise<void> {
+  const { secrets } = setting.rules;
+  if (!secrets.knowsAny) return;
+  const cover = async (world: World): Promise<void> => {
+    if (!(await reader.responds(world))) return;
+    const texts = await world.call('plainFieldTexts');
+    const places = texts.flatMap((text, place) => (secrets.redact(text) === text ? [] : [place]));
+    if (places.length > 0) await world.call('coverFields', places);
+  };
+  await Promise.all(
+    frames.all.map((frame) => {
+      const covering = frame.world && cover(frame.world);
+      return frame === frames.main ? covering : covering?.catch(ignore);
+    }),
+  );
+}
+
 export function screenshot(visit: Visit, capture: Capture): Promise<Buffer> {
   return visit.page.habitat.embedder?.whileShown(visit.operation, () => take(visit, capture)) ?? take(visit, capture);
 }
@@ -53,6 +74,7 @@ async function take(visit: Visit, capture: Capture): Promise<Buffer> {
   const { session } = visit.page;
   const { format } = capture;
   const ask = async (): Promise<{ data: string }> => {
+    await coverSecrets(visit.page);
     if (format === 'pdf') return session.send('Page.printToPDF', { printBackground: true });
     const quality = format === 'jpeg' ? 80 : undefined;
     return session.send('Page.captureScreenshot', {

@@ -208,7 +208,7 @@ export class Settling {
   /** Tabs and downloads that the step started. */
   async #awaitOffspring(): Promise<void> {
     const visit = this.#visit;
-    const { popups, downloads, effects, habitat } = visit.page;
+    const { popups, downloads, effects, habitat, loader, network } = visit.page;
     if (popups.expected) await visit.until(() => !popups.expected, START_WAIT_MS);
     await popups.arrived(visit.operation.signal);
     const began = (): boolean => downloads.began > this.#began - START_WAIT_MS;
@@ -219,11 +219,14 @@ export class Settling {
       return type === 'Document' && status === 200 && (attached || (mimeType !== 'text/html' && !this.#newDocument));
     });
     if (habitat.ours && (attachment || this.#savesFile)) {
-      const heard = await visit.until(began, this.#savesFile ? PENDING_AFTER_MS : START_WAIT_MS);
-      this.#result.pending ||= this.#savesFile && !heard;
+      // A link to a file that is redirected to another origin is followed like any other link.
+      const left = (): boolean => this.#newDocument || loader.documents !== this.#documents;
+      const failed = (): unknown => left() && network.documentOf(loader.loaderId)?.error;
+      const heard = await visit.until(() => began() || failed(), this.#savesFile ? PENDING_AFTER_MS : START_WAIT_MS);
+      this.#result.pending ||= this.#savesFile && !heard && !left();
     }
     if (!began() || (await visit.until(() => downloads.unfinished.length === 0, DOWNLOAD_WAIT_MS))) return;
     this.#result.pending = true;
-    visit.page.tell(`Still downloading ${downloads.unfinished.join(', ')}. Its path comes with a later result.`);
+    visit.page.tell(downloads.unfinishedNote);
   }
 }

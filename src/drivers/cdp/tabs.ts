@@ -45,7 +45,13 @@ export class Tabs {
   offerPopup({ targetId, openerId }: Protocol.Target.TargetInfo): 'adopted' | 'refused' | 'not-ours' {
     const opener = openerId ? this.#pages.get(openerId) : this.pages.find((page) => page.popups.expectsOrphan);
     if (!opener) return 'not-ours';
-    if (opener.popups.adopt(targetId, new Promise((resolve) => this.#awaited.set(targetId, resolve)))) return 'adopted';
+    const arrival = new Promise<CdpPage>((resolve) =>
+      this.#awaited.set(targetId, (popup) => {
+        popup.place = opener.place;
+        resolve(popup);
+      }),
+    );
+    if (opener.popups.adopt(targetId, arrival)) return 'adopted';
     this.#awaited.delete(targetId);
     return 'refused';
   }

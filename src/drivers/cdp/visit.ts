@@ -3,7 +3,6 @@ import { ignore } from '../../core/async.ts';
 import { BrowserError } from '../../core/errors.ts';
 import type { Operation } from '../../core/operation.ts';
 import type { Target } from '../../core/steps.ts';
-import { displayUrl } from '../../policy/masking.ts';
 import { dialogOpenError } from '../failures.ts';
 import type { Frame } from './frames.ts';
 import type { CdpPage } from './page.ts';
@@ -60,7 +59,7 @@ export class Visit {
     const earlier = operation.progress;
     const { pending } = page.loader;
     const waitingFor = pending
-      ? `${displayUrl(pending.url)} has not loaded yet: its server is slow, or the page is stuck. Try again, or close it.`
+      ? `${page.setting.rules.shownUrl(pending.url)} has not loaded yet: its server is slow, or the page is stuck. Try again, or close it.`
       : 'The page does not respond: its script may be stuck. Try again, or close it.';
     const explain = setTimeout(
       () => {
@@ -133,7 +132,7 @@ export class Visit {
     if (pending) {
       throw new BrowserError(
         'REQUEST_PENDING',
-        `Not sent: the page is leaving for ${displayUrl(pending.url)}, which has not answered yet. A snapshot waits for it.`,
+        `Not sent: the page is leaving for ${this.page.setting.rules.shownUrl(pending.url)}, which has not answered yet. A snapshot waits for it.`,
       );
     }
     const place = await this.locate(target);

@@ -14,6 +14,9 @@ export interface Command {
   params: JsonObject;
 }
 
+/** Sent by a caller whose workspace must not be written. Our own service then keeps downloads elsewhere. */
+export const READ_ONLY_HEADER = 'x-read-only';
+
 export const INFO_ROUTES = ['health', 'tasks', 'methods', 'config'] as const;
 export type InfoRoute = (typeof INFO_ROUTES)[number];
 

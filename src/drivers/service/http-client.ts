@@ -4,7 +4,7 @@ import { BrowserError, codeOf, messageOf } from '../../core/errors.ts';
 import { readBody } from '../../core/http.ts';
 import { LIMITS, MAX_TIMER_MS } from '../../core/limits.ts';
 import { parseBaseUrl } from './base-url.ts';
-import { type Command, type InfoRoute, NotDelivered } from './contract.ts';
+import { type Command, type InfoRoute, NotDelivered, READ_ONLY_HEADER } from './contract.ts';
 import { type Envelope, parseEnvelope } from './envelope.ts';
 import { waitAskedMs } from './methods.ts';
 
@@ -36,10 +36,10 @@ export class HttpClient {
     this.#options = options;
   }
 
-  send({ id, method, params }: Command, signal: AbortSignal): Promise<Envelope> {
+  send({ id, method, params }: Command, signal: AbortSignal, readOnly = false): Promise<Envelope> {
     const body = JSON.stringify({ id, method, params, responseMode: 'compact' });
     const timeoutMs = this.#options.timeoutMs + Math.min(waitAskedMs(params), LIMITS.waitMs);
-    return this.#request('command', body, signal, Math.min(timeoutMs, MAX_TIMER_MS));
+    return this.#request('command', body, signal, Math.min(timeoutMs, MAX_TIMER_MS), readOnly);
   }
 
   info(route: InfoRoute, signal: AbortSignal, timeoutMs: number = this.#options.timeoutMs): Promise<Envelope> {
@@ -47,7 +47,13 @@ export class HttpClient {
   }
 
   /** Each request has its own connection: on a kept one, a server's idle close cannot be told from a lost reply. */
-  async #request(route: string, body: string | undefined, signal: AbortSignal, timeoutMs: number): Promise<Envelope> {
+  async #request(
+    route: string,
+    body: string | undefined,
+    signal: AbortSignal,
+    timeoutMs: number,
+    readOnly = false,
+  ): Promise<Envelope> {
     signal.throwIfAborted();
     const { token } = this.#options;
     const { origin, pathname } = new URL(`${this.baseUrl}/playwright/${route}`);
@@ -60,6 +66,7 @@ export class HttpClient {
     const headers = {
       accept: 'application/json',
       ...(body !== undefined && { 'content-type': 'application/json' }),
+      ...(readOnly && { [READ_ONLY_HEADER]: 'true' }),
       ...(token && { authorization: `Bearer ${token}` }),
     };
     try {

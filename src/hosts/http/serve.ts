@@ -10,6 +10,7 @@ import { ignore } from '../../core/async.ts';
 import type { Config } from '../../core/config.ts';
 import { BrowserError, messageOf } from '../../core/errors.ts';
 import { portOf } from '../../core/http.ts';
+import { READ_ONLY_HEADER } from '../../drivers/service/contract.ts';
 import { answer, type Reply, refusal } from './routes.ts';
 
 const DEFAULT_PORT = 10049;
@@ -52,7 +53,11 @@ export async function serve(
     const given = /^Bearer +(.+)$/i.exec(request.headers.authorization ?? '')?.[1] ?? '';
     if (!timingSafeEqual(digest(given), digest(token)))
       return refusal(401, 'Send the token as Authorization: Bearer TOKEN.');
-    return answer(request, service, config, { signal, workspace, readOnly: false });
+    return answer(request, service, config, {
+      signal,
+      workspace,
+      readOnly: request.headers[READ_ONLY_HEADER] === 'true',
+    });
   }
 
   async function handle(request: IncomingMessage, response: ServerResponse): Promise<void> {

@@ -6,7 +6,7 @@ import { matchesUrl } from '../../core/urls.ts';
 import { type Body, requestBody, responseBody } from '../../drivers/cdp/network-details.ts';
 import type { Exchange } from '../../drivers/cdp/network-log.ts';
 import { type CdpPage, requireCdp } from '../../drivers/cdp/page.ts';
-import { displayUrl, maskBody, maskHeaders } from '../../policy/masking.ts';
+import { maskBody, maskHeaders } from '../../policy/masking.ts';
 import { defineTool } from '../tool.ts';
 import { number, optional, pageId } from './common.ts';
 
@@ -33,7 +33,7 @@ const requestSchema = () =>
 type Request = z.infer<ReturnType<typeof requestSchema>>;
 
 function summarize({ id, method, url, type, status, error, startedAt, endedAt }: Exchange, page: CdpPage): Request {
-  const shown = displayUrl(page.setting.rules.secrets.redact(url));
+  const shown = page.setting.rules.shownUrl(url);
   const ms = endedAt === undefined ? undefined : Math.round(endedAt - startedAt);
   return { requestId: id, method, url: shown, type: type.toLowerCase(), status, error, ms };
 }

@@ -5,7 +5,7 @@ import { CARRIED_OUT } from '../../core/receipt.ts';
 import { parseUrl } from '../../core/urls.ts';
 import { defineTool } from '../tool.ts';
 import { pageId } from './common.ts';
-import { act, receiptSchema, renderReceipt } from './receipt.ts';
+import { act, newsFields, receiptSchema, renderNews, renderReceipt } from './receipt.ts';
 
 /** After these the page has to stay, so that the agent can see what came of the navigation. */
 const KEEPS_PAGE = ['OUTCOME_UNKNOWN', 'HUMAN_IN_CONTROL'];
@@ -45,10 +45,12 @@ export const closeTool = defineTool({
   description: 'Close a page.',
   effect: 'action',
   input: z.strictObject({ pageId }),
-  output: () => z.object({ pageId: z.string() }),
+  output: () => z.object(newsFields()).pick({ pageId: true, downloads: true, notes: true }),
   async run({ pageId }, { session, caller }) {
+    const page = session.page(pageId);
     await session.closePage(pageId, caller);
-    return { pageId };
+    const { downloads, notes } = page.driver?.takeNews() ?? {};
+    return { pageId, downloads, notes };
   },
-  render: (value) => `Closed ${value.pageId}`,
+  render: (value) => [`Closed ${value.pageId}`, ...renderNews(value)].join('\n'),
 });

@@ -1,8 +1,10 @@
 import { z } from 'zod';
 import { parseTarget } from '../../core/targets.ts';
 import { plural } from '../../core/text.ts';
+import { ownTurn } from '../../core/turns.ts';
 import { visibleHtml } from '../../drivers/cdp/content.ts';
 import { requireCdp } from '../../drivers/cdp/page.ts';
+import type { Secrets } from '../../policy/secrets.ts';
 import { inWorker } from '../../workers/pool.ts';
 import type { Table } from '../../workers/tables.ts';
 import { defineTool } from '../tool.ts';
@@ -10,6 +12,8 @@ import { number, onPage, optional, pageId, word } from './common.ts';
 import { toCsv } from './csv.ts';
 import { type Paging, paginate, pagingFields, renderPaging } from './paging.ts';
 import { newsFields, renderNews } from './receipt.ts';
+
+const ROWS_PER_TURN = 200;
 
 /** Parts are made of whole lines, so a line that no part could hold is broken, at a space where there is one. */
 function fitted(line: string, maxChars: number): string {
@@ -22,6 +26,20 @@ function fitted(line: string, maxChars: number): string {
     at += piece.length;
   }
   return at === 0 ? line : [...pieces, line.slice(at)].join('\n');
+}
+
+/** Again, since conversion joins text that tags had split. */
+async function redacted(tables: Table[], secrets: Secrets): Promise<Table[]> {
+  const clean: Table[] = [];
+  for (const table of tables) {
+    const rows: string[][] = [];
+    for (let at = 0; at < table.rows.length; at += ROWS_PER_TURN) {
+      await ownTurn();
+      rows.push(...secrets.redactJson(table.rows.slice(at, at + ROWS_PER_TURN)));
+    }
+    clean.push({ caption: secrets.redact(table.caption), rows });
+  }
+  return clean;
 }
 
 const headingOf = ({ caption, rows }: Table, index: number): string =>
@@ -86,7 +104,7 @@ export const readTool = defineTool({
         const { text, ...paging } = await paginate(runtime, whole, offset, 'md');
         return { ...facts, ...paging, content: text };
       }
-      const tables = secrets.redactJson(await inWorker('tables', html, operation.signal));
+      const tables = await redacted(await inWorker('tables', html, operation.signal), secrets);
       if (format === 'csv') {
         const { text, ...paging } = await paginate(runtime, tables.map(headingOf).join('\n'), offset, 'txt');
         const path = tables.length > 0 ? await runtime.artifacts.save('table', 'csv', toCsv(tables)) : undefined;

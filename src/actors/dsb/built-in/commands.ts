@@ -34,7 +34,13 @@ export async function runCommand(
     const method = methodNamed(command.method);
     const check = expect ? parseExpect(expect) : undefined;
     const unknown = Object.keys(params).filter((name) => !method.params.includes(name));
-    const data = { ...(await method.run(params, turn)), unknownParams: unknown.length > 0 ? unknown : undefined };
+    const result = await method.run(params, turn);
+    const notes = [...task.notes.splice(0), ...('notes' in result && Array.isArray(result.notes) ? result.notes : [])];
+    const data = {
+      ...result,
+      notes: notes.length > 0 ? notes : undefined,
+      unknownParams: unknown.length > 0 ? unknown : undefined,
+    };
     const expectResult = await check?.(new Turn(task, caller, whole));
     if (!expectResult || expectResult.passed) return success({ ...data, expectResult });
     const { outcomeUnknown } = expectResult;

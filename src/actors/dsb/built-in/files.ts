@@ -1,11 +1,13 @@
 // The files of a built-in service: those that it has saved, and those that were sent to it for an upload.
 import { createHash } from 'node:crypto';
-import { mkdtemp, rm, writeFile } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
+import { rm, writeFile } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import sanitize from 'sanitize-filename';
+import { ignore } from '../../../core/async.ts';
 import { LIMITS } from '../../../core/limits.ts';
 import type { TaskId } from '../../../drivers/service/contract.ts';
+import { abandonedFolders, scratchFolder } from '../../../files/scratch.ts';
+import { onePer } from '../../lifetime.ts';
 import type { Runtime } from '../../runtime.ts';
 import { checkUploadSize, findUpload } from '../workspace-files.ts';
 
@@ -14,7 +16,15 @@ const STAGED_FILES_KEPT = 100;
 
 export const sha256 = (content: Uint8Array): string => createHash('sha256').update(content).digest('hex');
 
-const unstage = (path: string): Promise<void> => rm(dirname(path), { recursive: true, force: true, maxRetries: 3 });
+const remove = (folder: string): Promise<void> => rm(folder, { recursive: true, force: true, maxRetries: 3 });
+const unstage = (path: string): Promise<void> => remove(dirname(path));
+
+/** In DSH each session has a service of its own. */
+const sweepOnce = onePer((_: Runtime) =>
+  abandonedFolders('upload')
+    .then((folders) => Promise.all(folders.map(remove)))
+    .catch(ignore),
+);
 
 export class ServiceFiles {
   readonly #runtime: Runtime;
@@ -23,6 +33,7 @@ export class ServiceFiles {
 
   constructor(runtime: Runtime) {
     this.#runtime = runtime;
+    void sweepOnce(runtime);
   }
 
   async save(
@@ -32,11 +43,16 @@ export class ServiceFiles {
     content: string | Uint8Array,
   ): Promise<{ path: string; url: string; size: number }> {
     const path = await this.#runtime.artifacts.save(kind, extension, content);
-    const url = `/data/${taskId}/${basename(path)}`;
+    return { ...this.offer(taskId, path), size: Buffer.byteLength(content) };
+  }
+
+  /** Gives a file an address, for a client on another machine. */
+  offer(taskId: TaskId, path: string): { path: string; url: string } {
+    const url = `/data/${taskId}/${encodeURIComponent(basename(path))}`;
     this.#saved.set(url, path);
     const [oldest] = this.#saved.keys();
     if (oldest && this.#saved.size > LIMITS.logEntries) this.#saved.delete(oldest);
-    return { path, url, size: Buffer.byteLength(content) };
+    return { path, url };
   }
 
   /** A URL is only ever looked up, never joined to a folder. */
@@ -48,7 +64,7 @@ export class ServiceFiles {
   async stage(filename: string, content: Uint8Array): Promise<string> {
     checkUploadSize(content.length, this.#runtime.config.maxUploadBytes);
     const name = sanitize(basename(filename.replaceAll('\\', '/'))) || 'upload';
-    const path = join(await mkdtemp(join(tmpdir(), 'dsh-browser-upload-')), name);
+    const path = join(await scratchFolder('upload'), name);
     this.#staged.push(path);
     await writeFile(path, content, { mode: 0o600 });
     await Promise.all(this.#staged.splice(0, Math.max(0, this.#staged.length - STAGED_FILES_KEPT)).map(unstage));

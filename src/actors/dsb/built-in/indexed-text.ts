@@ -6,7 +6,6 @@ import type { CdpPage } from '../../../drivers/cdp/page.ts';
 import { probe } from '../../../drivers/cdp/probe.ts';
 import type { Place, Visit } from '../../../drivers/cdp/visit.ts';
 import type { IndexedLine } from '../../../injected/dsb-lines.ts';
-import { displayUrl } from '../../../policy/masking.ts';
 import type { Tab } from './tab.ts';
 
 const FRAME_LIMIT_MS = 5000;
@@ -110,7 +109,7 @@ export async function readIndexed(visit: Visit, tab: Tab, scope: Scope): Promise
     const facts = [
       `frame[${frameIndex}]`,
       frame === main.frame && '(main)',
-      displayUrl(frame.url),
+      page.setting.rules.shownUrl(frame.url),
       `elements=${elements.length}`,
       indexRange && `index=${indexRange}`,
       readError && `(not read: ${readError})`,
@@ -132,7 +131,7 @@ export async function readIndexed(visit: Visit, tab: Tab, scope: Scope): Promise
       const { elements = [], indexRange, readError } = described.find((part) => part.frame === frame) ?? {};
       return {
         index,
-        url: displayUrl(frame.url),
+        url: page.setting.rules.shownUrl(frame.url),
         name: frame.name,
         isMain: frame === main.frame,
         parentIndex: frames.findIndex(({ id }) => id === frame.parentId),

@@ -2,8 +2,13 @@ import type { News } from '../../../drivers/contract.ts';
 import { inProtocolWords } from './failures.ts';
 import type { Done, Turn } from './turn.ts';
 
-export function newsOf({ requests, downloads, consoleErrors, notes }: News, { tab }: Turn): object {
-  return { requests, downloads, consoleErrors, notes: notes?.map((note) => inProtocolWords(note, tab)) };
+export function newsOf({ requests, downloads, consoleErrors, notes }: News, { tab, task }: Turn): object {
+  return {
+    requests,
+    downloads: downloads?.map(({ path }) => task.files.offer(task.id, path)),
+    consoleErrors,
+    notes: notes?.map((note) => inProtocolWords(note, tab)),
+  };
 }
 
 /** The protocol's receipt, with what ours has to add. Input is always the browser's own, whatever mode was asked. */

@@ -9,7 +9,6 @@ import { ProtocolError } from '../../../drivers/cdp/connection.ts';
 import type { Frame } from '../../../drivers/cdp/frames.ts';
 import type { Visit } from '../../../drivers/cdp/visit.ts';
 import { isTooDeep } from '../../../drivers/service/envelope.ts';
-import { displayUrl } from '../../../policy/masking.ts';
 import { frameOf } from './targets.ts';
 import type { Done, Turn } from './turn.ts';
 
@@ -90,9 +89,9 @@ export async function runScript(
     const frame = frameOf(page, named);
     const { world } = await visit.enter({ selector: ':root', frameId: frame.id });
     // A script can reach every frame of its own origin, and steer the others.
-    await visit.approve(`run the script ${JSON.stringify(clip(body, 500))}`, ...page.frames.all);
+    await visit.approve(`run the script ${JSON.stringify(body)}`, ...page.frames.all);
     await visit.answer(world.call('beginAction'));
-    frameUrl = displayUrl(frame.url);
+    frameUrl = page.setting.rules.shownUrl(frame.url);
     visit.beginInput(undefined, `script ${frame.id} ${body}`);
     for (const end = performance.now() + (until?.ms ?? 0); ; await visit.until(() => false, POLL_MS)) {
       evaluated = undefined;

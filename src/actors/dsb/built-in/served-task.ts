@@ -17,6 +17,8 @@ export class ServedTask {
   readonly session: Session;
   readonly files: ServiceFiles;
   readonly routes = new Routes();
+  /** For the next reply that succeeds. */
+  readonly notes: string[] = [];
   dismissesDialogs = false;
   lastDialog: (Dialog & { seq: number; timestamp: number }) | undefined;
   #dialogs = 0;
@@ -61,6 +63,7 @@ export class ServedTask {
   async openTab(url: string, caller: Caller): Promise<{ tab: Tab; navigated: boolean }> {
     const opened = await this.session.openTab(url, caller);
     const tab = new Tab(opened.page);
+    if (opened.notice) this.notes.push(opened.notice);
     this.#tabs.push(tab);
     this.#current = tab;
     return { tab, navigated: opened.tab.navigated ?? false };

@@ -124,11 +124,14 @@ export class Turn {
     if (this.#tab) return this.#tab;
     const { current, intended } = this.task;
     const acts = kind === 'action' || (kind === 'navigation' && current);
-    if (acts && intended && intended !== current) {
-      throw new BrowserError(
-        'PAGE_CLOSED',
-        'The current tab has closed, so nothing was sent. Read the state to go on with another.',
-      );
+    if (intended && intended !== current) {
+      const { ending } = intended.page;
+      if (acts)
+        throw new BrowserError(
+          'PAGE_CLOSED',
+          `The current tab has closed, so nothing was sent. ${ending} Read the state to go on with another.`,
+        );
+      this.task.notes.push(`This is another tab than before. ${ending}`);
     }
     this.#tab = current ?? (await this.task.openTab('about:blank', this.caller)).tab;
     this.task.select(this.#tab);

@@ -19,7 +19,9 @@ function start(workspace: string): ChildProcess {
   const playwright = dirname(createRequire(import.meta.url).resolve('playwright-core/package.json'));
   // Playwright looks at a file before it uploads it. Node 20 aborts on a folder named twice, even as `a/` and `a`.
   // Permissions are compared as text, and only the native call gives a path in the case that the disk has.
-  const folders = new Set([builtFile(''), playwright, resolvePath(workspace), realpathSync.native(workspace)]);
+  // Node takes a `*` to mean anything from there on, and has no way to escape it.
+  const own = [resolvePath(workspace), realpathSync.native(workspace)].filter((path) => !path.includes('*'));
+  const folders = new Set([builtFile(''), playwright, ...own]);
   const readable = [...folders, join(packageRoot, 'package.json'), ...(process.platform === 'linux' ? WSL_MARKS : [])];
   return fork(builtFile('snippet.js'), [join(playwright, 'index.js'), builtFile('no-artifacts')], {
     cwd: workspace,

@@ -1,4 +1,5 @@
 import type { Chord, StepOf, Target } from '../../../core/steps.ts';
+import { clip } from '../../../core/text.ts';
 import type { Aimed } from '../../../injected/actions.ts';
 import type { FillPlan } from '../../../injected/fields.ts';
 import { pagePoint } from '../coordinates.ts';
@@ -7,6 +8,10 @@ import { linkFrames } from '../probe.ts';
 import type { Place, Visit } from '../visit.ts';
 import { approved } from './pointer.ts';
 
+const MAX_QUOTED_CHARS = 500;
+const USE_SECRET = 'To type it, fill with secret and its name.';
+
+const quoted = (text: string): string => JSON.stringify(clip(text, MAX_QUOTED_CHARS));
 const plainKey = (key: string): Chord => ({ key, modifiers: [] });
 
 async function strike(visit: Visit, chord: Chord): Promise<void> {
@@ -65,6 +70,7 @@ async function enterText(visit: Visit, place: Place, plan: Exclude<FillPlan, { m
 
 export async function fill(visit: Visit, { target, value }: StepOf<'fill'>): Promise<void> {
   const { page, operation } = visit;
+  if ('text' in value) page.setting.rules.secrets.refuseMarks(value.text, USE_SECRET);
   const place = await visit.enter(target);
   const { frame, world } = place;
   const text =
@@ -82,7 +88,7 @@ export async function fill(visit: Visit, { target, value }: StepOf<'fill'>): Pro
       visit,
       place,
       target,
-      'text' in value ? 'fill' : `type the secret ${value.secret} into`,
+      'text' in value ? `fill ${quoted(text)} into` : `type the secret ${value.secret} into`,
       true,
     );
     page.effects.listen();
@@ -134,7 +140,8 @@ async function readyKeyboard(
 
 export async function type(visit: Visit, { target, text }: StepOf<'type'>): Promise<void> {
   if (text === '') return;
-  const { place, label, identity } = await readyKeyboard(visit, target, 'type');
+  visit.page.setting.rules.secrets.refuseMarks(text, USE_SECRET);
+  const { place, label, identity } = await readyKeyboard(visit, target, `type ${quoted(text)}`);
   await withKeyboard(visit, () => {
     visit.beginInput(label, `type ${identity} ${text}`);
     return typeText(visit, place, text);

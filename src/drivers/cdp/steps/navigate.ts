@@ -1,16 +1,21 @@
 import { ignore } from '../../../core/async.ts';
 import { BrowserError } from '../../../core/errors.ts';
 import type { StepOf } from '../../../core/steps.ts';
-import { displayUrl } from '../../../policy/masking.ts';
 import { historyOf } from '../active-page.ts';
+import type { CdpPage } from '../page.ts';
 import type { Visit } from '../visit.ts';
 
 const ANSWER_WAIT_MS = 2900;
 const START_WAIT_MS = 1000;
 
-function failure(url: string, errorText: string): BrowserError {
+function failure({ network, setting: { rules } }: CdpPage, url: string, errorText: string): BrowserError {
   if (errorText === 'net::ERR_BLOCKED_BY_CLIENT') {
-    return new BrowserError('BLOCKED', `${displayUrl(url)} led to an address that the network policy refuses.`);
+    const refused = network.exchanges.findLast(({ type, error }) => type === 'Document' && error);
+    const reason = (refused && rules.network.refusalOf(refused.url)) ?? '';
+    return new BrowserError(
+      'BLOCKED',
+      `${rules.shownUrl(url)} led to an address that the network policy refuses. ${reason}`.trim(),
+    );
   }
   const cause = errorText
     .replace(/^net::ERR_/, '')
@@ -18,7 +23,7 @@ function failure(url: string, errorText: string): BrowserError {
     .toLowerCase();
   return new BrowserError(
     'NAVIGATION_FAILED',
-    `${displayUrl(url)} could not be loaded: ${cause} (${errorText}). Check the address and its server.`,
+    `${rules.shownUrl(url)} could not be loaded: ${cause} (${errorText}). Check the address and its server.`,
   );
 }
 
@@ -26,7 +31,8 @@ async function goTo(visit: Visit, url: string): Promise<void> {
   const { page, operation } = visit;
   const { rules } = page.setting;
   rules.network.checkNavigation(url);
-  await rules.confirm(`go to ${displayUrl(url)}`, [url], operation);
+  rules.secrets.refuseMarks(url, 'Follow a link to that address instead.');
+  await rules.confirm(`go to ${rules.shownUrl(url)}`, [url], operation);
   const crashed = page.pulse.failure?.code === 'PAGE_CRASHED';
   visit.beginInput(undefined, `navigate ${url}`);
   if (crashed) page.pulse.failure = undefined;
@@ -43,9 +49,9 @@ async function goTo(visit: Visit, url: string): Promise<void> {
   )
     return;
   await visit.until(() => !page.loader.pending, START_WAIT_MS);
-  page.takeNews();
+  page.takeNewsButDownloads();
   operation.endInput();
-  throw failure(url, errorText);
+  throw failure(page, url, errorText);
 }
 
 /** The commands below answer before the navigation has begun. */
@@ -53,7 +59,6 @@ async function start(visit: Visit, action: string, send: () => Promise<unknown>)
   const { page } = visit;
   const { loader, frames } = page;
   const before = { documents: loader.documents, moves: loader.moves };
-  await visit.approve(action);
   visit.beginInput(undefined, `${action} ${frames.main.url}`);
   await visit.answer(send());
   await visit.until(
@@ -72,6 +77,7 @@ async function reload(visit: Visit): Promise<void> {
     );
   }
   if (page.pulse.failure?.code === 'PAGE_CRASHED') return goTo(visit, url);
+  await visit.approve('reload');
   // Chromium applies Page.reload on a guest to the window around it, which would destroy every guest.
   const { session, habitat } = page;
   return start(visit, 'reload', () =>
@@ -82,14 +88,16 @@ async function reload(visit: Visit): Promise<void> {
 }
 
 async function traverse(visit: Visit, way: 'back' | 'forward'): Promise<void> {
-  const { session, setting } = visit.page;
+  const { session, setting, frames } = visit.page;
+  const { rules } = setting;
   const { currentIndex, entries } = await visit.answer(historyOf(session));
   const index = currentIndex + (way === 'back' ? -1 : 1);
   const entry = entries[index];
   if (!entry || (index === 0 && entry.url.startsWith('about:blank'))) {
     throw new BrowserError('NAVIGATION_FAILED', `There is no page to go ${way} to in this tab's history.`);
   }
-  setting.rules.network.checkNavigation(entry.url);
+  rules.network.checkNavigation(entry.url);
+  await rules.confirm(`go ${way} to ${rules.shownUrl(entry.url)}`, [frames.main.url, entry.url], visit.operation);
   await start(visit, way, () => session.send('Page.navigateToHistoryEntry', { entryId: entry.id }));
 }
 

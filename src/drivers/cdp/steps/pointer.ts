@@ -5,6 +5,7 @@ import type { StepOf } from '../../../core/steps.ts';
 import type { Readied } from '../../../injected/actions.ts';
 import type { Point } from '../../../injected/aim.ts';
 import { pagePoint } from '../coordinates.ts';
+import type { Frame } from '../frames.ts';
 import { modifierBits } from '../key-events.ts';
 import type { Place, Visit } from '../visit.ts';
 
@@ -36,11 +37,13 @@ export async function approved<T extends Readied>(
   place: Place,
   verb: string,
   ready: () => Promise<T>,
+  reached: Frame[] = [place.frame],
 ): Promise<T> {
   const readied = await visit.answer(ready());
-  if (!visit.needsApproval(place.frame)) return readied;
+  if (!reached.some((frame) => visit.needsApproval(frame))) return readied;
   await visit.answer(place.world.call('standDown'));
-  await visit.approve(`${verb} ${readied.label}`, place.frame);
+  const row = await visit.answer(place.world.call('rowOfReadied'));
+  await visit.approve(`${verb} ${readied.label}${row ? ` in ${JSON.stringify(row)}` : ''}`, ...reached);
   const again = await visit.answer(ready());
   if (again.label === readied.label) return again;
   throw new BrowserError('STALE_REF', `What was approved has changed into ${again.label}. Nothing was sent.`);
@@ -76,9 +79,14 @@ export async function click(visit: Visit, step: StepOf<'click'>): Promise<void> 
   const { target } = step;
   const place = await visit.enter('x' in target ? undefined : target);
   const { world } = place;
-  if ('x' in target) await visit.approve(`click at (${target.x}, ${target.y})`, ...visit.page.reader.visibleFrames());
   const aimed = await ('x' in target
-    ? visit.answer(world.call('readyPoint', target))
+    ? approved(
+        visit,
+        place,
+        `click at (${target.x}, ${target.y}) on`,
+        () => world.call('readyPoint', target),
+        visit.page.reader.visibleFrames(),
+      )
     : approved(visit, place, 'click', () => world.call('readyClick', target, visit.aimBudgetMs)));
   await pressAt(visit, place, aimed, aimed.point, step);
 }
@@ -93,7 +101,9 @@ export async function check(visit: Visit, { target, checked }: StepOf<'check'>):
 
 export async function hover(visit: Visit, { target }: StepOf<'hover'>): Promise<void> {
   const place = await visit.enter(target);
-  const { label, point: inFrame } = await visit.answer(place.world.call('readyHover', target, visit.aimBudgetMs));
+  const { label, point: inFrame } = await approved(visit, place, 'hover over', () =>
+    place.world.call('readyHover', target, visit.aimBudgetMs),
+  );
   const point = await pagePoint(visit, place, inFrame, false);
   if (visit.places.length > 1) await visit.answer(place.world.call('nextFrame'));
   visit.beginInput(label, `hover ${label}`);

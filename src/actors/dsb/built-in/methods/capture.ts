@@ -2,7 +2,6 @@
 import { z } from 'zod';
 import { ignore } from '../../../../core/async.ts';
 import { BrowserError } from '../../../../core/errors.ts';
-import { displayUrl } from '../../../../policy/masking.ts';
 import { sha256 } from '../files.ts';
 import { flag, method, milliseconds, number, text } from '../method.ts';
 import { newsOf } from '../receipt.ts';
@@ -88,7 +87,13 @@ export const captureMethods = {
         /^data:([^;,]+)/.exec(src)?.[1] ??
         visit.page.network.exchanges.findLast(({ url }) => url === src)?.mimeType;
       const saved = await task.files.save(task.id, 'image', IMAGE_TYPE.exec(contentType ?? '')?.[1] ?? 'bin', content);
-      return { ...saved, sha256: sha256(content), contentType, srcUrl: displayUrl(src), hint: noteOn(params.filename) };
+      return {
+        ...saved,
+        sha256: sha256(content),
+        contentType,
+        srcUrl: visit.page.setting.rules.shownUrl(src),
+        hint: noteOn(params.filename),
+      };
     }),
   ),
 };

@@ -4,7 +4,9 @@ import { BrowserError } from '../../../../core/errors.ts';
 import type { StepOf, Target } from '../../../../core/steps.ts';
 import { clip } from '../../../../core/text.ts';
 import type { CustomStep } from '../../../../drivers/cdp/perform.ts';
+import { approved } from '../../../../drivers/cdp/steps/pointer.ts';
 import type { Visit } from '../../../../drivers/cdp/visit.ts';
+import type { Readied } from '../../../../injected/actions.ts';
 import { count, filled, flag, method, milliseconds, number, text } from '../method.ts';
 import { receiptOf } from '../receipt.ts';
 import type { Tab } from '../tab.ts';
@@ -45,9 +47,10 @@ async function click(turn: Turn, find: Find, { timeoutMs, follows, button, doubl
 /** An action that the page takes without an input event. */
 export function inPage(name: string, target: Target | undefined, act: (visit: Visit) => Promise<unknown>): CustomStep {
   async function run(visit: Visit): Promise<void> {
-    const { frame, world } = await visit.enter(target);
-    await visit.approve(name, frame);
-    const { label } = await visit.answer(world.call('readyTarget', target));
+    const place = await visit.enter(target);
+    const ready = (): Promise<Readied> => place.world.call('readyTarget', target);
+    if (!target) await visit.approve(name, place.frame);
+    const { label } = await (target ? approved(visit, place, name, ready) : visit.answer(ready()));
     visit.beginInput(target && label, name);
     await visit.answer(act(visit)).catch((error: unknown) => {
       // The page has said that it did nothing.
@@ -100,9 +103,7 @@ export const clickMethods = {
   focus_element_by_index: method(byEither, async (params, turn) => {
     const done = await turn.act((visit, tab) => {
       const target = targetOf(visit, tab, params);
-      return [
-        inPage('focus an element', target, async () => (await visit.locate(target)).world.call('dsbFocus', target)),
-      ];
+      return [inPage('focus', target, async () => (await visit.locate(target)).world.call('dsbFocus', target))];
     });
     return receiptOf(done, turn);
   }),

@@ -55,7 +55,9 @@ async function fileFrom({ path, contentBase64, filename, url }: Source, turn: Tu
     if (path) return files.forUpload(path, turn.caller.workspace);
     if (url) {
       const address = parseUrl(url);
-      session.runtime.rules.network.checkNavigation(address);
+      const { rules } = session.runtime;
+      rules.network.checkNavigation(address);
+      await turn.visit(({ operation }) => rules.confirm(`fetch ${rules.shownUrl(address)}`, [address], operation));
       const { base64 } = await turn.read(async (visit) =>
         (await visit.main()).world.call('dsbFetch', address, turn.config.maxUploadBytes),
       );

@@ -5,7 +5,7 @@ import { matchesUrl } from '../../../../core/urls.ts';
 import { responseBody } from '../../../../drivers/cdp/network-details.ts';
 import type { Exchange } from '../../../../drivers/cdp/network-log.ts';
 import type { CdpPage } from '../../../../drivers/cdp/page.ts';
-import { displayUrl, maskBody } from '../../../../policy/masking.ts';
+import { maskBody } from '../../../../policy/masking.ts';
 import { bounded, count, filled, method, number, seconds, text, timeoutSeconds } from '../method.ts';
 
 const MAX_REQUESTS = 200;
@@ -20,17 +20,24 @@ interface Query {
   since?: number;
 }
 
-function matching({ network }: CdpPage, { filter = '', resourceType, since = 0 }: Query): Exchange[] {
+function matching({ network, setting }: CdpPage, { filter = '', resourceType, since = 0 }: Query): Exchange[] {
   return network.exchanges.filter(
     ({ url, type, startedAt }) =>
-      matchesUrl(displayUrl(url), filter) &&
+      matchesUrl(setting.rules.shownUrl(url), filter) &&
       (!resourceType || type.toLowerCase() === resourceType.toLowerCase()) &&
       performance.timeOrigin + startedAt >= since,
   );
 }
 
-function summaryOf({ id, method, url, type, status, error }: Exchange): object {
-  return { requestId: `${id}`, method, url: displayUrl(url), resourceType: type.toLowerCase(), status, failure: error };
+function summaryOf({ id, method, url, type, status, error }: Exchange, page: CdpPage): object {
+  return {
+    requestId: `${id}`,
+    method,
+    url: page.setting.rules.shownUrl(url),
+    resourceType: type.toLowerCase(),
+    status,
+    failure: error,
+  };
 }
 
 export function requestsOf(
@@ -39,7 +46,7 @@ export function requestsOf(
 ): { count: number; total: number; inflight: number; requests: object[] } {
   const all = matching(page, query);
   const requests = all.slice(-Math.min(query.limit || MAX_REQUESTS, MAX_REQUESTS)).map((exchange) => ({
-    ...summaryOf(exchange),
+    ...summaryOf(exchange, page),
     postData: exchange.postData && clip(maskBody(page.setting.rules.secrets.redact(exchange.postData)), MAX_POST_CHARS),
   }));
   return { count: requests.length, total: all.length, inflight: page.network.open.length, requests };
@@ -51,7 +58,7 @@ async function withBody(page: CdpPage, exchange: Exchange, limit: number): Promi
   const { text, length, truncated } = bounded(maskBody(page.setting.rules.secrets.redact(whole ?? '')), limit);
   const ageMs = Math.round(performance.now() - (exchange.endedAt ?? exchange.startedAt));
   return {
-    ...summaryOf(exchange),
+    ...summaryOf(exchange, page),
     bodyAvailable: whole !== undefined,
     bodyMissing: body && 'missing' in body ? body.missing : undefined,
     body: text,
