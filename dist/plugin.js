@@ -2,33 +2,34 @@
 import {
   startAttaching,
   startInspector
-} from "./chunks/chunk-BAUP7CVU.js";
+} from "./chunks/chunk-ODTCT4YU.js";
 import {
   ROUTE_PREFIX,
   createRouter,
   withSettings
-} from "./chunks/chunk-ADAOOECH.js";
+} from "./chunks/chunk-5BUPKNCI.js";
 import "./chunks/chunk-Z3SSTVSG.js";
 import {
   instructionsFor,
   offeredTools,
   renamed
-} from "./chunks/chunk-UDICPZB5.js";
+} from "./chunks/chunk-AKTE3DDQ.js";
 import {
+  builtCards,
   readGivenConfig
-} from "./chunks/chunk-V7UCGNFG.js";
+} from "./chunks/chunk-QMWTFQHS.js";
 import "./chunks/chunk-J4GHAZDP.js";
 import {
   ConfigSchema
-} from "./chunks/chunk-DCFWOQVN.js";
+} from "./chunks/chunk-6VFPAY3A.js";
 import {
   isOffered
 } from "./chunks/chunk-4NHB7UIL.js";
 import {
   Runtime
-} from "./chunks/chunk-XUWV2F5L.js";
-import "./chunks/chunk-DCEDV432.js";
-import "./chunks/chunk-LIWFGWJ4.js";
+} from "./chunks/chunk-VEZ673ZY.js";
+import "./chunks/chunk-V6W3ADTJ.js";
+import "./chunks/chunk-BRLECOVW.js";
 import "./chunks/chunk-2S2HLLE6.js";
 import "./chunks/chunk-G2EMOQBM.js";
 import "./chunks/chunk-CTEC6WWF.js";
@@ -37,9 +38,8 @@ import {
   CARRIED_OUT
 } from "./chunks/chunk-5BGPKD6U.js";
 import "./chunks/chunk-PPWT7RD5.js";
-import {
-  builtFile
-} from "./chunks/chunk-IYCVJYAS.js";
+import "./chunks/chunk-ZK665EDJ.js";
+import "./chunks/chunk-IYCVJYAS.js";
 import "./chunks/chunk-NSKOQYE4.js";
 import "./chunks/chunk-RONX3AAN.js";
 import "./chunks/chunk-KT3GTMMR.js";
@@ -59,9 +59,6 @@ import Schema from "@deepseek-ai/schemastery";
 function service(ctx, name2) {
   return ctx.get(name2);
 }
-
-// src/hosts/dsh/tools.ts
-import { readFileSync } from "node:fs";
 
 // src/hosts/dsh/caller.ts
 function workspaceOf(ctx, { session }) {
@@ -152,10 +149,9 @@ ${CARRIED_OUT}` }] : void 0
 }
 function dshTools(ctx, runtime) {
   const { config } = runtime;
-  const cards = JSON.parse(readFileSync(builtFile("tool-cards.json"), "utf8"));
   let tools;
   const load = () => tools ??= offeredTools(config);
-  const offered = cards.filter(({ name: name2 }) => isOffered(name2, config));
+  const offered = builtCards().filter(({ name: name2 }) => isOffered(name2, config));
   return offered.map((card) => toDshTool(ctx, runtime, renamed(card, config.toolPrefix), load));
 }
 
@@ -163,7 +159,7 @@ function dshTools(ctx, runtime) {
 function recorderFor(runtime) {
   let loaded;
   return (call) => {
-    loaded ??= import("./chunks/timeline-UP2JXAF6.js");
+    loaded ??= import("./chunks/timeline-ZUI3ZZFH.js");
     loaded.then(({ timelineOf }) => timelineOf(call.session).add(call)).catch((error) => runtime.warn(messageOf(error)));
   };
 }
@@ -177,7 +173,7 @@ function mountWeb(ctx, runtime, settings) {
       const handler = createRouter({
         gate,
         unmounted: mounted.signal,
-        routes: () => routes ??= import("./chunks/routes-EQERDFUZ.js").then(({ allRoutes }) => allRoutes(runtime, settings))
+        routes: () => routes ??= import("./chunks/routes-DCBBNVAA.js").then(({ allRoutes }) => allRoutes(runtime, settings))
       });
       const unregister = server.register({ kind: "prefix", path: ROUTE_PREFIX, handler });
       const record = recorderFor(runtime);
