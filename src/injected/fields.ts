@@ -1,9 +1,10 @@
 // Filling and checking: how to do it for each kind of field, and whether it worked.
 import { clip } from '../core/text.ts';
+import { isSpreadFrom } from './boxes.ts';
 import { Hint } from './hint-bits.ts';
 import { hintsOf } from './hints.ts';
 import { recordOf, sameRecord } from './meaning.ts';
-import { drawAsDots, isPassword } from './passwords.ts';
+import { drawAsDots, expectSpread, isPassword } from './passwords.ts';
 import { Refusal } from './refusal.ts';
 import { hasEditContext, isControlRole, isEditingHost, isField, roleOf, VALUED } from './roles.ts';
 import { queryAll } from './selectors.ts';
@@ -103,6 +104,7 @@ function expectText(field: Element, text: string, held: () => string, partly: bo
       value.trim() !== '' &&
       text.replace(/\s/g, '').includes(value.replace(/\s/g, ''));
     if (!field.isConnected || holdsTyped(value, text) || inPart) return undefined;
+    if (field instanceof HTMLInputElement && isSpreadFrom(field, text)) return undefined;
     return `${describe(field)} now holds ${isPassword(field) ? 'something else' : JSON.stringify(clip(oneLine(value), 200))}`;
   };
 }
@@ -137,6 +139,7 @@ function planTextField(field: HTMLInputElement | HTMLTextAreaElement, given: str
 /** Focuses the field and selects its content. Nothing is changed yet. */
 export function planFill(field: Element, text: string, secret: boolean): FillPlan {
   if (secret && field instanceof HTMLElement) drawAsDots(field);
+  if (secret && field instanceof HTMLInputElement) expectSpread(field, text);
   if (field instanceof HTMLSelectElement) {
     const chosen = chosenOptions(field, text);
     const assign = (): void => {

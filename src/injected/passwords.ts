@@ -1,8 +1,11 @@
+import { boxesFrom, spelling } from './boxes.ts';
+
 const concealed = new WeakSet<Node>();
 const MAX_RECENT = 20;
 /** A shorter value, such as one digit of a code, is in other fields by chance. */
 const MIN_TELLING_CHARS = 4;
 const recent: HTMLInputElement[] = [];
+let spread: { secret: string; boxes: HTMLInputElement[] } | undefined;
 const PASSWORD_NAME = /(^|[^a-z])(pass(word|wd|phrase)|pwd)$|[a-z]Password$/;
 
 /** A password stays one when the page's "show password" button makes its field plain text. */
@@ -19,6 +22,7 @@ function standsInForPassword(field: Element): boolean {
 }
 
 export function isPassword(field: Element): boolean {
+  if (field instanceof HTMLInputElement && spread?.boxes.includes(field)) coverSpreadSecret();
   if (concealed.has(field)) return true;
   const secret =
     field.getAttribute('type')?.toLowerCase() === 'password' ||
@@ -33,4 +37,13 @@ export function isPassword(field: Element): boolean {
 export function drawAsDots(field: HTMLElement): void {
   rememberPassword(field);
   field.style.setProperty('-webkit-text-security', 'disc', 'important');
+}
+
+export function expectSpread(first: HTMLInputElement, secret: string): void {
+  spread = { secret, boxes: boxesFrom(first) };
+}
+
+export function coverSpreadSecret(): void {
+  if (!spread) return;
+  for (const box of spelling(spread.boxes, spread.secret)) if (!concealed.has(box)) drawAsDots(box);
 }

@@ -1,5 +1,5 @@
 // The fields whose text a picture would show. Only the host knows the secrets, so it says which of them to cover.
-import { drawAsDots } from './passwords.ts';
+import { coverSpreadSecret, drawAsDots } from './passwords.ts';
 import { isEditingHost } from './roles.ts';
 import { allElements } from './tree.ts';
 
@@ -12,6 +12,7 @@ function textOf(element: HTMLElement): string {
 
 export const plainFieldMethods = {
   plainFieldTexts(): string[] {
+    coverSpreadSecret();
     const fields = [...allElements(document)]
       .filter((element) => element.matches('input:not([type=hidden],[type=password]),textarea,[contenteditable]'))
       .filter((field) => field instanceof HTMLElement);

@@ -1,4 +1,5 @@
 // The forms in which a page gives a value back.
+import { legacyBytesOf } from './legacy-encodings.ts';
 
 /** A shorter value would turn up by chance in Base64, or in another case. */
 const DISTINCTIVE_CHARS = 8;
@@ -13,14 +14,23 @@ const hex = (code: number, digits: number): string =>
     .padStart(digits, '0')
     .replace(/[a-f]/g, (digit) => `[${digit}${digit.toUpperCase()}]`);
 
+const percent = (byte: number): string => `%(?:25){0,2}${hex(byte, 2)}`;
+
+/** A character that the page's encoding lacks is sent as a character reference. */
+function legacyFormsOf(char: string): string[] {
+  const spell = (byte: number): string =>
+    byte < 0x80 ? `(?:${percent(byte)}|${literal(String.fromCharCode(byte))})` : percent(byte);
+  const spellings = new Set(legacyBytesOf(char).map((bytes) => bytes.map(spell).join('')));
+  return [...spellings, `%26%23${char.codePointAt(0)}%3[bB]`];
+}
+
 /** Encoders differ in which characters they escape, so each character is matched in any of its forms. */
 function formsOf(char: string): string {
   const code = char.codePointAt(0) ?? 0;
   const entity = ENTITIES.get(char);
   const forms = [
-    [...Buffer.from(char)].map((byte) => `%(?:25){0,2}${hex(byte, 2)}`).join(''),
-    // A form is sent in its page's encoding. Latin-1 has one byte for a character, or else a character reference.
-    ...(code < 0x80 ? [] : [code < 0x100 ? `%(?:25){0,2}${hex(code, 2)}` : `%26%23${code}%3[bB]`]),
+    [...Buffer.from(char)].map(percent).join(''),
+    ...(code < 0x80 ? [] : legacyFormsOf(char)),
     char
       .split('')
       .map((unit) => `(?:\\\\{1,4}|%)u${hex(unit.charCodeAt(0), 4)}`)
@@ -45,6 +55,11 @@ function base64Forms(value: string): string[] {
   });
 }
 
+/** The field for a code often draws each character in a slot of its own, which reads as a word or a line. */
+function slotForms(value: string): string[] {
+  return /^[a-z\d]{4,16}$/i.test(value) ? [`\\b${[...value].join('(?:[\\s+-]|text:|separator){1,64}')}\\b`] : [];
+}
+
 /** Matches the value as it is, and escaped for a URL, a form, JSON, JavaScript, HTML, Markdown or Base64. */
 export function disguisesOf(value: string): RegExp {
   const core = value.trim();
@@ -58,8 +73,9 @@ export function disguisesOf(value: string): RegExp {
           .split(/\s+/)
           .map((word) => spell(word).join(''))
           .join(SPACING);
-  if (core.length < DISTINCTIVE_CHARS) return new RegExp(spelled, 'g');
-  return new RegExp([spelled, ...base64Forms(core)].join('|'), 'gi');
+  const forms = [spelled, ...slotForms(core)];
+  if (core.length < DISTINCTIVE_CHARS) return new RegExp(forms.join('|'), 'g');
+  return new RegExp([...forms, ...base64Forms(core)].join('|'), 'gi');
 }
 
 /** The length of the longest end of `left` that is also a start of `right`, if that is long enough to tell. */

@@ -7,6 +7,7 @@ import { refIn, startTools } from '../support/tools.ts';
 
 const VALUE = 'Tr0ub4dor & "3"/<é>*_';
 const TRACE = /Tr0ub4dor/i;
+const PLAIN_FIELDS = '<style>input { caret-color: transparent; outline: 0 }</style>';
 
 const listeners = [];
 let site, bank, tools;
@@ -31,6 +32,17 @@ beforeAll(async () => {
     '/api': ({ body, send }) => send(body),
     '/shop': `<button onclick="rec('browse')">Browse</button><iframe src="${bank.url()}"></iframe>`,
     '/plain': 'plain',
+    '/legacy': ({ url, send }) =>
+      send('<form action="/plain"><input name="answer"></form>', 200, {
+        'content-type': `text/html; charset=${url.searchParams.get('charset')}`,
+      }),
+    '/boxes': `<input id="count" value="7"><p>${'<input maxlength="1" oninput="nextElementSibling?.focus()">'.repeat(6)}</p>
+      <input id="floor" value="4">${PLAIN_FIELDS}`,
+    '/spread': `<input id="count" value="7"><p>${'<input>'.repeat(6)}</p><input id="floor" value="4">${PLAIN_FIELDS}<script>
+      const boxes = document.querySelectorAll('p input');
+      boxes[0].oninput = ({ target }) => [...target.value].forEach((digit, at) => (boxes[at].value = digit))</script>`,
+    '/slots': `<input style="opacity:.01" oninput="slots.replaceChildren(...[...value].map((digit) =>
+      Object.assign(document.createElement('div'), { textContent: digit })))"><div id="slots" style="display:flex"></div>`,
     '/again': ({ body, html }) =>
       html(`<form method="post"><input name="word" value="${new URLSearchParams(body).get('word') ?? ''}"
         style="caret-color:transparent;outline:0"><button>Send</button></form>`),
@@ -120,6 +132,54 @@ describe('a secret', () => {
     const receipt = await call('click', { ref: 'button' });
     expect(receipt.url).toBe(site.url('/plain?password=[hidden]'));
     expect(JSON.stringify(receipt)).not.toContain('Kq9v');
+  });
+
+  test.each([
+    ['gbk', '张三丰 é 碼'],
+    ['big5', '許功蓋-2027'],
+    ['shift_jis', 'ソニー表ｱ'],
+    ['euc-kr', '비밀번호'],
+    ['windows-1251', 'пароль é'],
+    ['windows-1252', 'œuf à 5 €'],
+  ])('is known in a form that is sent in %s', async (charset, value) => {
+    const { call } = await open(site.url(`/legacy?charset=${charset}`));
+    const receipt = await call(
+      'fill',
+      { ref: 'input', secret: 'VAULT', submit: true },
+      { credential: async () => value },
+    );
+    expect(receipt.url).toBe(site.url('/plain?answer=[secret:VAULT]'));
+  });
+
+  test.each(['/boxes', '/spread'])('is hidden in every box that it is spread over, on %s', async (path) => {
+    async function enter(value) {
+      const { call } = await open(site.url(path));
+      const { text } = await call(
+        'fill',
+        { ref: 'p input:first-child', secret: 'VAULT' },
+        { credential: async () => value },
+      );
+      const picture = readFileSync((await call('screenshot', { target: 'p' })).path);
+      const code = `return page.locator('p input').evaluateAll((boxes) => boxes.map((box) => box.value).reverse().join(''))`;
+      expect((await call('run_code', { code })).result).toBe([...value].reverse().join(''));
+      expect(text).not.toMatch(/: \d$/m);
+      expect((await call('snapshot')).text.match(/(?<=textbox.*: ).*/g)).toEqual([
+        '7',
+        ...Array(6).fill('[hidden]'),
+        '4',
+      ]);
+      return picture;
+    }
+    expect((await enter('481926')).equals(await enter('730554'))).toBe(true);
+  });
+
+  test('is known where a page draws each character of it in a slot', async () => {
+    const { call } = await open(site.url('/slots'));
+    const filled = await call('fill', { ref: 'input', secret: 'VAULT' }, { credential: async () => '592817' });
+    for (const { text } of [filled, await call('snapshot'), await call('read')]) {
+      expect(text).toContain('[secret:VAULT]');
+      expect(text).not.toMatch(/9\D+2\D+8/);
+    }
   });
 
   test('is not typed or visited by its mark', async () => {
