@@ -106,7 +106,6 @@ export async function runLoad({ calls, sessions = 20, pagesEach = 3, goesOn = (_
     }
     const startedAt = performance.now();
     const heapsMb = [];
-    const withoutLogsMb = [];
     const eventLoop = { longestDelayMs: 0, p99DelayMs: 0, longestCpuMs: 0 };
     let made = 0;
     for (let part = 1; part <= PARTS && goesOn(made); part++) {
@@ -120,15 +119,14 @@ export async function runLoad({ calls, sessions = 20, pagesEach = 3, goesOn = (_
       };
       await watchLoop(eventLoop, () => Promise.all(agents.map(keepBusy)));
       heapsMb.push(heapMb());
-      if (part === 1) withoutLogsMb.push(heapWithoutLogsMb(await runtime));
     }
-    withoutLogsMb.push(heapWithoutLogsMb(await runtime));
+    const withoutLogsMb = heapWithoutLogsMb(await runtime);
     for (const { name, calls } of agents.flatMap(({ pages }) => pages)) {
       const clicks = Math.floor((calls + 2) / 4);
       if ((received.get(name) ?? 0) !== clicks)
         problems.crossTalk.push(`${name}: ${clicks} clicks, ${received.get(name)} orders`);
     }
-    const heapGrowth = Number((withoutLogsMb[1] / withoutLogsMb[0] - 1).toFixed(3));
+    const heapGrowth = Number((Math.max(...heapsMb) / heapsMb[0] - 1).toFixed(3));
     if (heapGrowth > MAX_HEAP_GROWTH) problems.heap.push(`grew by ${heapGrowth}`);
     if (eventLoop.longestDelayMs > MAX_BLOCK_MS) problems.eventLoop.push(`waited ${eventLoop.longestDelayMs} ms`);
     const seconds = Math.round((performance.now() - startedAt) / 1000);

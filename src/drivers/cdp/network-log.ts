@@ -32,12 +32,19 @@ interface NetworkEvents {
   socket: [direction: 'sent' | 'received'];
 }
 
+/** Most headers repeat from one request to the next. Holding the earlier string lets the new copy be collected. */
+function sharing(headers: Protocol.Network.Headers, earlier: Protocol.Network.Headers = {}): Protocol.Network.Headers {
+  for (const [name, value] of Object.entries(earlier)) if (headers[name] === value) headers[name] = value;
+  return headers;
+}
+
 /** The latest requests of a page and its frames. */
 export class NetworkLog {
   readonly events = new EventEmitter<NetworkEvents>();
   readonly exchanges: Exchange[] = [];
   readonly #open = new Map<string, Exchange>();
   #lastId = 0;
+  #lastResponseHeaders: Protocol.Network.Headers | undefined;
 
   get open(): Exchange[] {
     return [...this.#open.values()];
@@ -93,7 +100,7 @@ export class NetworkLog {
       type,
       method: request.method,
       url: request.url,
-      requestHeaders: request.headers,
+      requestHeaders: sharing(request.headers, this.exchanges.at(-1)?.requestHeaders),
       postData: request.postData,
       startedAt: performance.now(),
       session,
@@ -110,7 +117,8 @@ export class NetworkLog {
   }
 
   #respond(exchange: Exchange, { status, mimeType, headers }: Protocol.Network.Response, session: CdpSession): void {
-    Object.assign(exchange, { status, mimeType, responseHeaders: headers, session });
+    this.#lastResponseHeaders = sharing(headers, this.#lastResponseHeaders);
+    Object.assign(exchange, { status, mimeType, responseHeaders: this.#lastResponseHeaders, session });
     this.events.emit('progressed', exchange);
   }
 
