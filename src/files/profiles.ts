@@ -1,19 +1,18 @@
 // One lasting browser profile per workspace, and throwaway ones for when it cannot or must not be used.
 import { createHash } from 'node:crypto';
-import { mkdir, readdir, readFile, realpath, rm, writeFile } from 'node:fs/promises';
+import { mkdir, readdir, readFile, realpath, writeFile } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
 import { ignore } from '../core/async.ts';
 import type { Config } from '../core/config.ts';
 import { messageOf } from '../core/errors.ts';
 import { dataFolder, PRIVATE_FOLDER } from './folders.ts';
 import { browserRunsIn, lockProfile } from './profile-lock.ts';
-import { abandonedFolders, scratchFolder } from './scratch.ts';
+import { removeAbandoned, removeFolder, scratchFolder } from './scratch.ts';
 
 /** The file that marks a folder as a profile of ours. */
 export const PROFILE_RECORD = 'dsh-browser-profile.json';
 const FORMAT = 1;
 const NEVER_PRELOAD = 2;
-const REMOVAL = { recursive: true, force: true, maxRetries: 5 };
 
 type Place = Pick<Config, 'dataDir'>;
 
@@ -82,20 +81,22 @@ export async function listProfiles(config: Place): Promise<StoredProfile[]> {
 }
 
 /** A host that was killed has left its throwaway profile behind, cookies and all. */
-async function removeAbandoned(): Promise<void> {
-  for (const folder of await abandonedFolders('profile'))
-    if ((await recordIn(folder)) && !(await browserRunsIn(folder))) await rm(folder, REMOVAL).catch(ignore);
+function removeAbandonedProfiles(): Promise<void> {
+  return removeAbandoned(
+    'profile',
+    async (folder) => Boolean(await recordIn(folder)) && !(await browserRunsIn(folder)),
+  );
 }
 
 async function temporaryProfile(workspace: string, problem?: string): Promise<Profile> {
-  const folder = await scratchFolder('profile');
+  const folder = scratchFolder('profile');
   await Promise.all([writeRecord(folder, workspace), forbidPreloading(folder)]);
   return {
     folder,
     flags: [],
     notice:
       problem && `${problem} This browser has a temporary one: saved logins are missing, and new ones will not last.`,
-    release: () => rm(folder, REMOVAL),
+    release: () => removeFolder(folder),
   };
 }
 
@@ -111,7 +112,7 @@ async function lastingProfile(config: Place, workspace: string): Promise<Profile
     // Chromium keeps session cookies only when it is told to restore the last session. Its tabs must not come back
     // with them, since loading a page again can repeat what it did.
     const tabRecords = (await readdir(join(folder, 'Default')).catch(ignore))?.filter((name) => /^Sessions/.test(name));
-    await Promise.all((tabRecords ?? []).map((name) => rm(join(folder, 'Default', name), REMOVAL)));
+    await Promise.all((tabRecords ?? []).map((name) => removeFolder(join(folder, 'Default', name))));
     if (!record) await writeRecord(folder, workspace);
     await forbidPreloading(folder);
   } catch (error) {
@@ -122,7 +123,7 @@ async function lastingProfile(config: Place, workspace: string): Promise<Profile
 }
 
 export async function acquireProfile(config: Place & Pick<Config, 'isolated'>, workspace: string): Promise<Profile> {
-  removeAbandoned().catch(ignore);
+  void removeAbandonedProfiles();
   if (config.isolated) return temporaryProfile(workspace);
   const lasting = await lastingProfile(config, workspace).catch(
     (error: unknown) => `This workspace's profile cannot be used (${messageOf(error)}).`,

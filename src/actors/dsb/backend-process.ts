@@ -1,8 +1,7 @@
 // The process of a service that we start: its command line, its output and its end.
 
 import { type ChildProcess, execFile, spawn } from 'node:child_process';
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { builtFile } from '../../core/assets.ts';
 import { ignore, within } from '../../core/async.ts';
@@ -11,6 +10,7 @@ import { BrowserError } from '../../core/errors.ts';
 import { isLoopback } from '../../core/http.ts';
 import { dataFolder, PRIVATE_FOLDER } from '../../files/folders.ts';
 import { findProgram } from '../../files/programs.ts';
+import { removeAbandoned, scratchFolder } from '../../files/scratch.ts';
 
 const LOG_TAIL_CHARS = 4000;
 const STOP_WAIT_MS = 10_000;
@@ -91,7 +91,8 @@ export class BackendProcess {
     mkdirSync(cwd, PRIVATE_FOLDER);
     if (own) {
       // In a private file, since a command line would show the token to every local user.
-      this.#folder = mkdtempSync(join(tmpdir(), 'dsh-browser-serve-'));
+      this.#folder = scratchFolder('serve');
+      void removeAbandoned('serve');
       const file = join(this.#folder, 'config.json');
       const settings = Object.entries(config).filter(
         ([key]) => key in (ConfigSchema.dict ?? {}) && !CLIENT_KEYS.test(key),

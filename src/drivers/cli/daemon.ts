@@ -1,9 +1,9 @@
-import { mkdir, mkdtemp, rm } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
+import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { BrowserError, hasCode } from '../../core/errors.ts';
 import type { Operation } from '../../core/operation.ts';
 import { isAlive } from '../../files/profile-lock.ts';
+import { removeAbandoned, removeFolder, scratchFolder } from '../../files/scratch.ts';
 import type { PageRules } from '../../policy/page-rules.ts';
 import type { CdpPage } from '../cdp/page.ts';
 import { resolveCommand } from './command.ts';
@@ -71,7 +71,7 @@ export class Daemon {
   async stop(): Promise<void> {
     await this.#endIfStuck();
     this.#showcase?.close();
-    if (this.#launch) await rm(this.#launch.folder, { recursive: true, force: true, maxRetries: 5 });
+    if (this.#launch) await removeFolder(this.#launch.folder);
   }
 
   #run(launch: Launch, invocation: Invocation, operation: Operation): Promise<string> {
@@ -82,7 +82,8 @@ export class Daemon {
   async #prepare(): Promise<Launch> {
     const { config, secrets } = this.#rules;
     const command = resolveCommand(config);
-    const folder = await mkdtemp(join(tmpdir(), 'dsh-browser-cli-'));
+    const folder = scratchFolder('cli');
+    void removeAbandoned('cli');
     await mkdir(join(folder, '.playwright'));
     const env = {
       ...secrets.withoutSecrets(process.env),

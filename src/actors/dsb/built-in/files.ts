@@ -1,12 +1,11 @@
 // The files of a built-in service: those that it has saved, and those that were sent to it for an upload.
 import { createHash } from 'node:crypto';
-import { rm, writeFile } from 'node:fs/promises';
+import { writeFile } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import sanitize from 'sanitize-filename';
-import { ignore } from '../../../core/async.ts';
 import { LIMITS } from '../../../core/limits.ts';
 import type { TaskId } from '../../../drivers/service/contract.ts';
-import { abandonedFolders, scratchFolder } from '../../../files/scratch.ts';
+import { removeAbandoned, removeFolder, scratchFolder } from '../../../files/scratch.ts';
 import { onePer } from '../../lifetime.ts';
 import type { Runtime } from '../../runtime.ts';
 import { checkUploadSize, findUpload } from '../workspace-files.ts';
@@ -16,15 +15,10 @@ const STAGED_FILES_KEPT = 100;
 
 export const sha256 = (content: Uint8Array): string => createHash('sha256').update(content).digest('hex');
 
-const remove = (folder: string): Promise<void> => rm(folder, { recursive: true, force: true, maxRetries: 3 });
-const unstage = (path: string): Promise<void> => remove(dirname(path));
+const unstage = (path: string): Promise<void> => removeFolder(dirname(path));
 
 /** In DSH each session has a service of its own. */
-const sweepOnce = onePer((_: Runtime) =>
-  abandonedFolders('upload')
-    .then((folders) => Promise.all(folders.map(remove)))
-    .catch(ignore),
-);
+const sweepOnce = onePer((_: Runtime) => removeAbandoned('upload'));
 
 export class ServiceFiles {
   readonly #runtime: Runtime;
@@ -64,7 +58,7 @@ export class ServiceFiles {
   async stage(filename: string, content: Uint8Array): Promise<string> {
     checkUploadSize(content.length, this.#runtime.config.maxUploadBytes);
     const name = sanitize(basename(filename.replaceAll('\\', '/'))) || 'upload';
-    const path = join(await scratchFolder('upload'), name);
+    const path = join(scratchFolder('upload'), name);
     this.#staged.push(path);
     await writeFile(path, content, { mode: 0o600 });
     await Promise.all(this.#staged.splice(0, Math.max(0, this.#staged.length - STAGED_FILES_KEPT)).map(unstage));
