@@ -1,6 +1,9 @@
 // The real @playwright/cli, attached through us to a browser that has a tab of the person's too.
-import { readFileSync } from 'node:fs';
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { spawnSync } from 'node:child_process';
+import { existsSync, mkdtempSync, readFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { afterAll, beforeAll, expect, test, vi } from 'vitest';
 import { startSite } from '../support/site.ts';
 import { refIn } from '../support/tools.ts';
 import { PATIENT, startChromium } from './support/chromium.ts';
@@ -14,11 +17,23 @@ let chromium;
 let site;
 let host;
 let sessions;
+let leftBehind;
 const recorded = (name) => expect.poll(() => site.values(name), PATIENT);
 
 beforeAll(async () => {
-  [chromium, site] = await Promise.all([startChromium(), startSite({ '/form': PAGE })]);
-  host = await startHost({ driver: 'cli', command: PLAYWRIGHT_CLI, cdpUrl: chromium.url });
+  vi.stubEnv('WIDE', 'WWWWWWWW').stubEnv('THIN', 'jjjjjjjj');
+  const secrets = { WIDE: { origins: 'localhost', env: 'WIDE' }, THIN: { origins: 'localhost', env: 'THIN' } };
+  leftBehind = mkdtempSync(join(tmpdir(), `dsh-browser-cli-${spawnSync(process.execPath, ['-v']).pid}-`));
+  [chromium, site] = await Promise.all([
+    startChromium(),
+    startSite({
+      '/form': PAGE,
+      '/report': ({ send }) => send('a,b', 200, { 'content-disposition': 'attachment; filename=report.csv' }),
+      '/broken': ({ send }) => send('', 500),
+      '/echo': ({ url, html }) => html(`<input value="${url.searchParams.get('word')}">`),
+    }),
+  ]);
+  host = await startHost({ driver: 'cli', command: PLAYWRIGHT_CLI, cdpUrl: chromium.url, secrets });
   await chromium.openTab(site.url('/form?theirs'));
   sessions = await Promise.all(
     [host, host.newSession()].map(async ({ call }, index) => {
@@ -28,6 +43,7 @@ beforeAll(async () => {
   );
 });
 afterAll(async () => {
+  vi.unstubAllEnvs();
   await host.stop();
   await chromium.stop();
   site.close();
@@ -74,6 +90,31 @@ test('a key, a dialog, a picture and a reload', async () => {
   expect(await call('browser_navigate', { type: 'reload' })).toMatchObject({ navigated: true });
   await expect(call('browser_navigate', { type: 'back' })).rejects.toThrow(/^NAVIGATION_FAILED/);
   await expect(call('browser_click', { ref: 'e999' })).rejects.toThrow(/^STALE_REF/);
+});
+
+test('the folder that a killed host left behind is removed', async () => {
+  await sessions[0]('browser_snapshot');
+  await expect.poll(() => existsSync(leftBehind)).toBe(false);
+});
+
+test('going to a download, or to an error without a body, has a known outcome', async () => {
+  await chromium.root.send('Browser.setDownloadBehavior', { behavior: 'allow', downloadPath: chromium.profile });
+  const { pageId } = await host.call('browser_open', { url: site.url('/echo') });
+  const go = (path) => host.call('browser_navigate', { pageId, url: site.url(path) });
+  expect((await go('/report')).requests).toMatchObject([{ url: site.url('/report'), status: 200 }]);
+  expect((await go('/broken')).text).toContain('500');
+  expect(site.hits('/report')).toHaveLength(1);
+  await host.call('browser_close', { pageId });
+});
+
+test('a field that holds a secret is covered in a picture', async () => {
+  const pictures = [];
+  for (const word of ['WWWWWWWW', 'jjjjjjjj']) {
+    const { pageId } = await host.call('browser_open', { url: site.url(`/echo?word=${word}`) });
+    pictures.push(readFileSync((await host.call('browser_screenshot', { pageId })).path));
+    await host.call('browser_close', { pageId });
+  }
+  expect(pictures[0].equals(pictures[1])).toBe(true);
 });
 
 test('a cancelled action is of unknown outcome, and the daemon cannot carry it out later', async () => {

@@ -49,7 +49,7 @@ async function areaOf(
 }
 
 /** The field that a secret was typed into may since have been restyled, replaced, or sent back by the server. */
-async function coverSecrets({ frames, reader, setting }: CdpPage): Promise<void> {
+export async function coverSecrets({ frames, reader, setting }: CdpPage): Promise<void> {
   const { secrets } = setting.rules;
   if (!secrets.knowsAny) return;
   const cover = async (world: World): Promise<void> => {

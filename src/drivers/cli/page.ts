@@ -9,7 +9,9 @@ import type { Step, StepOf, Target } from '../../core/steps.ts';
 import { historyOf } from '../cdp/active-page.ts';
 import type { CdpPage } from '../cdp/page.ts';
 import { perform } from '../cdp/perform.ts';
+import { coverSecrets } from '../cdp/screenshot.ts';
 import { Gate, LASTING } from '../cdp/snippets/commands.ts';
+import { ANSWERED } from '../cdp/steps/navigate.ts';
 import type { Visit } from '../cdp/visit.ts';
 import type { Capture, ConsoleLevel, Dialog, News, Outline, PageDriver } from '../contract.ts';
 import { dialogOpenError } from '../failures.ts';
@@ -101,6 +103,7 @@ export class CliPage implements PageDriver {
     const invocation = { name: 'screenshot', options, texts: target ? [targetText(target)] : [] };
     return this.#daemon.onPage(this.#witness, invocation, operation, async (turn) => {
       checkRef(turn, target);
+      await this.#witness.visit(operation).answer(coverSecrets(this.#witness));
       const capture = (): Promise<string> => turn.run(READING);
       await (this.#witness.habitat.embedder?.whileShown(operation, capture) ?? capture());
       const file = join(turn.folder, name);
@@ -199,6 +202,8 @@ export class CliPage implements PageDriver {
         });
       } catch (error) {
         const { code, detail } = toBrowserError(error);
+        const answered = ANSWERED.test(detail) || detail.includes('Download is starting');
+        if (step.action === 'navigate' && code === 'CLI_FAILURE' && answered) return;
         const unloadable = step.action === 'navigate' && /net::ERR_/.test(detail);
         // Only playwright-cli's own report ends the doubt, and only if it had sent nothing.
         if (code !== 'CLI_FAILURE' || (sent && !unloadable)) throw error;

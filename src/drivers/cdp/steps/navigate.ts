@@ -7,6 +7,8 @@ import type { Visit } from '../visit.ts';
 
 const ANSWER_WAIT_MS = 2900;
 const START_WAIT_MS = 1000;
+/** An error status with an empty body is reported as a failure, but it is an answer like any other. */
+export const ANSWERED = /ERR_HTTP_RESPONSE_CODE_FAILURE|ERR_INVALID_AUTH_CREDENTIALS|ERR_ABORTED/;
 
 function failure({ network, setting: { rules } }: CdpPage, url: string, errorText: string): BrowserError {
   if (errorText === 'net::ERR_BLOCKED_BY_CLIENT') {
@@ -41,13 +43,7 @@ async function goTo(visit: Visit, url: string): Promise<void> {
   const answer = await page.pulse.race(navigation, () => page.dialog, ANSWER_WAIT_MS, operation.signal);
   const { errorText, isDownload, loaderId } = answer?.value ?? {};
   if (loaderId && !errorText) await visit.until(() => page.loader.loaderId === loaderId, START_WAIT_MS);
-  // An error status with an empty body is reported as a failure, but it is an answer like any other.
-  if (
-    !errorText ||
-    isDownload ||
-    /ERR_HTTP_RESPONSE_CODE_FAILURE|ERR_INVALID_AUTH_CREDENTIALS|ERR_ABORTED/.test(errorText)
-  )
-    return;
+  if (!errorText || isDownload || ANSWERED.test(errorText)) return;
   await visit.until(() => !page.loader.pending, START_WAIT_MS);
   page.takeNewsButDownloads();
   operation.endInput();
