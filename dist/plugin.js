@@ -2,18 +2,18 @@
 import {
   startAttaching,
   startInspector
-} from "./chunks/chunk-ODTCT4YU.js";
+} from "./chunks/chunk-2QMZYL3J.js";
 import {
   ROUTE_PREFIX,
   createRouter,
   withSettings
-} from "./chunks/chunk-5BUPKNCI.js";
+} from "./chunks/chunk-TGWJITLX.js";
 import "./chunks/chunk-Z3SSTVSG.js";
 import {
   instructionsFor,
   offeredTools,
   renamed
-} from "./chunks/chunk-AKTE3DDQ.js";
+} from "./chunks/chunk-INJ4DJR6.js";
 import {
   builtCards,
   readGivenConfig
@@ -27,9 +27,9 @@ import {
 } from "./chunks/chunk-4NHB7UIL.js";
 import {
   Runtime
-} from "./chunks/chunk-VEZ673ZY.js";
-import "./chunks/chunk-V6W3ADTJ.js";
-import "./chunks/chunk-BRLECOVW.js";
+} from "./chunks/chunk-5S5IIELR.js";
+import "./chunks/chunk-YFHFD2IN.js";
+import "./chunks/chunk-Z4XNJL24.js";
 import "./chunks/chunk-2S2HLLE6.js";
 import "./chunks/chunk-G2EMOQBM.js";
 import "./chunks/chunk-CTEC6WWF.js";
@@ -159,7 +159,7 @@ function dshTools(ctx, runtime) {
 function recorderFor(runtime) {
   let loaded;
   return (call) => {
-    loaded ??= import("./chunks/timeline-ZUI3ZZFH.js");
+    loaded ??= import("./chunks/timeline-PTFRSISI.js");
     loaded.then(({ timelineOf }) => timelineOf(call.session).add(call)).catch((error) => runtime.warn(messageOf(error)));
   };
 }
@@ -173,7 +173,7 @@ function mountWeb(ctx, runtime, settings) {
       const handler = createRouter({
         gate,
         unmounted: mounted.signal,
-        routes: () => routes ??= import("./chunks/routes-DCBBNVAA.js").then(({ allRoutes }) => allRoutes(runtime, settings))
+        routes: () => routes ??= import("./chunks/routes-AUQCTGXW.js").then(({ allRoutes }) => allRoutes(runtime, settings))
       });
       const unregister = server.register({ kind: "prefix", path: ROUTE_PREFIX, handler });
       const record = recorderFor(runtime);
