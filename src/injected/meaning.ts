@@ -1,22 +1,22 @@
 // What a control stands for: its role, its name, and the row or card that it is in. Lists reuse their elements,
 // so the same "Delete" button may belong to another record by the time that it is clicked.
+import { leapsInTime, losesIdentifier, losesTimeOrShare, steady, withoutNumbers } from './particulars.ts';
+import { holdingsOf, partsOf } from './record-text.ts';
+import { isField } from './roles.ts';
 import { parentOf } from './tree.ts';
+import { keepsEdit } from './unsent.ts';
 
 export interface Meaning {
   role: string;
   name: string;
-  /** The text of the row that the control is in, or a link's address. */
+  /** What the row that the control is in holds, or a link's address. */
   record: string;
 }
 
 const RECORD_ROLES = /^(row|listitem|article)$/;
 const MAX_CLIMB = 8;
-const MAX_RECORD_CHARS = 400;
-/** Clocks, countdowns, ages, percentages and badges change without making anything another thing. */
-const TICKING = /\d+(:\d\d)+|\d+ ?(%|ms\b|s\b|sec(ond)?s?\b|秒)|\d+ ?[a-z]+ ago\b|\(\d+\+?\)/g;
-
-const steady = (text: string): string => text.replace(TICKING, '#');
-const withoutNumbers = (text: string): string => text.replace(/-?\d+([.,]\d+)*/g, '#').replace(/s\b/g, '');
+/** One word that changes is a status. */
+const REWRITTEN_PIECES = 2;
 
 function siblingsLike(element: Element): Element[] {
   return [element.previousElementSibling, element.nextElementSibling].filter(
@@ -42,7 +42,15 @@ function destinationOf(control: Element): string | undefined {
 }
 
 export function recordOf(control: Element): string {
-  return destinationOf(control) ?? recordText(recordAround(control));
+  const destination = destinationOf(control);
+  const record = destination ? undefined : recordAround(control);
+  return destination ?? (record ? holdingsOf(record).written : '');
+}
+
+function holdsMoreThan(control: Element, around: Element): boolean {
+  if (around.textContent?.trim() !== control.textContent?.trim()) return true;
+  const other = around.querySelector(isField(control) ? 'button,img' : 'input,select,textarea,img');
+  return other !== null && !control.contains(other);
 }
 
 export function recordAround(control: Element): Element | undefined {
@@ -53,50 +61,89 @@ export function recordAround(control: Element): Element | undefined {
     if (element.childElementCount > 50 || element === document.body) break;
     if (element.localName === 'article' || RECORD_ROLES.test(element.getAttribute('role') ?? '')) return element;
     const repeats = siblingsLike(element).some((sibling) => holdsTwin(sibling, control));
-    if (repeats && element.textContent?.trim() !== control.textContent?.trim()) return element;
+    if (repeats && holdsMoreThan(control, element)) return element;
   }
   return undefined;
 }
 
-function recordText(record: Element | undefined): string {
-  return record?.textContent?.slice(0, MAX_RECORD_CHARS) ?? '';
-}
-
-/** The shortest start of a record's text that holds a word and sets it apart from its neighbours. */
-function keyOf(record: Element, control: Element): string {
-  const neighbours = siblingsLike(record).map((sibling) => steady(recordText(sibling)));
-  const pieces = document.createTreeWalker(record, NodeFilter.SHOW_TEXT);
+/** The shortest start of a record's text that holds a word and sets it apart from its neighbours, or else all of it. */
+function keyOf(record: Element, control: Element): { key: string; tellsApart: boolean } {
+  const neighbours = siblingsLike(record).map((sibling) => steady(partsOf(holdingsOf(sibling).written).text));
   let key = '';
   let hasWord = false;
-  for (let piece = pieces.nextNode(); piece && key.length < MAX_RECORD_CHARS; piece = pieces.nextNode()) {
-    const names = !control.contains(piece) || (key.trim() === '' && neighbours.length > 0);
-    key += piece.textContent;
-    hasWord ||= names && /\p{L}/u.test(piece.textContent ?? '');
-    if (hasWord && !neighbours.some((text) => text.startsWith(steady(key)))) break;
+  for (const { text, parent } of holdingsOf(record).pieces) {
+    const names = !control.contains(parent) || (key === '' && neighbours.length > 0);
+    key += text;
+    hasWord ||= names && /\p{L}/u.test(text);
+    const start = steady(key);
+    if (hasWord && !neighbours.some((other) => other.startsWith(start))) return { key: start, tellsApart: true };
   }
-  return steady(key.slice(0, MAX_RECORD_CHARS));
+  return { key: steady(key), tellsApart: false };
+}
+
+/** Where the text is that of any other row, the first value or picture names the record. */
+function keepsContent(before: string[], now: string[], record: Element): boolean {
+  const first = before.findIndex((content) => content !== '');
+  const holder = holdingsOf(record).holders[first];
+  return first < 0 || before[first] === now[first] || (holder !== undefined && keepsEdit(holder));
 }
 
 export function sameRecord(before: string, now: string, control: Element): boolean {
   if (before === now || before === '') return true;
   const record = destinationOf(control) ? undefined : recordAround(control);
   if (!record) return false;
-  const key = keyOf(record, control);
-  const [was, is] = [steady(before), steady(now)];
+  const { key, tellsApart } = keyOf(record, control);
+  const [earlier, later] = [partsOf(before), partsOf(now)];
+  const [was, is] = [steady(earlier.text), steady(later.text)];
   // "Order 1" is a start of "Order 12", and another order.
   const numberCut = /\d$/.test(key) && /\d/.test(was.charAt(key.length)) && !/\d/.test(is.charAt(key.length));
-  return was.startsWith(key) && !numberCut;
-}
-
-export function meansTheSame(before: Meaning, now: Meaning, control: Element): boolean {
-  if (before.role !== now.role) return false;
+  if (!was.startsWith(key) || numberCut) return false;
   return (
-    (before.name === now.name || steady(before.name) === steady(now.name)) &&
-    sameRecord(before.record, now.record, control)
+    tellsApart ||
+    (!losesTimeOrShare(wordsOf(before), wordsOf(now)) && keepsContent(earlier.contents, later.contents, record))
   );
 }
 
-export function differsOnlyInNumbers(before: Meaning, now: Meaning): boolean {
-  const shape = ({ role, name, record }: Meaning): string => withoutNumbers(`${role} ${name} ${record}`);
-  return shape(before) === shape(now);
+export const wordsOf = (record: string): string => partsOf(record).pieces.join(' ');
+
+/** Another record can begin with the same customer, and the neighbour that would have shown that may be gone. */
+function differsFurtherOn(before: string, now: string, control: Element): boolean {
+  const record = before === now || before === '' ? undefined : recordAround(control);
+  if (!record) return false;
+  const [was, is] = [wordsOf(before), wordsOf(now)];
+  const countNew = (pieces: string[], other: string): number =>
+    pieces.map(withoutNumbers).filter((piece) => /\p{L}/u.test(piece) && !other.includes(piece)).length;
+  const outsideButtons = holdingsOf(record).pieces.flatMap(({ text, parent }) =>
+    parent.closest('button') ? [] : text,
+  );
+  const rewritten = Math.min(
+    countNew(partsOf(before).pieces, withoutNumbers(is)),
+    countNew(outsideButtons, withoutNumbers(was)),
+  );
+  return rewritten >= REWRITTEN_PIECES || losesIdentifier(was, is) || leapsInTime(was, is);
+}
+
+function sameName(before: string, now: string, control: Element): boolean {
+  if (before === now) return true;
+  if (steady(before) !== steady(now) || leapsInTime(before, now)) return false;
+  const shape = steady(control.textContent ?? '');
+  const isOneOfAChoice = siblingsLike(control).some((sibling) => steady(sibling.textContent ?? '') === shape);
+  return !isOneOfAChoice || !losesTimeOrShare(before, now);
+}
+
+export function meansTheSame(before: Meaning, now: Meaning, control: Element): boolean {
+  return (
+    before.role === now.role &&
+    sameName(before.name, now.name, control) &&
+    sameRecord(before.record, now.record, control) &&
+    !differsFurtherOn(before.record, now.record, control)
+  );
+}
+
+/** As a counter does. The number of an invoice or the time of an appointment is no count. */
+export function differsOnlyInCounts(before: Meaning, now: Meaning): boolean {
+  const told = ({ role, name, record }: Meaning): string =>
+    [role, name, wordsOf(record), ...partsOf(record).contents].join(' ');
+  const [was, is] = [told(before), told(now)];
+  return withoutNumbers(was) === withoutNumbers(is) && !losesIdentifier(was, is) && !leapsInTime(was, is);
 }

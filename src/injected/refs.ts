@@ -1,4 +1,5 @@
-import { differsOnlyInNumbers, type Meaning, meansTheSame, recordAround, recordOf } from './meaning.ts';
+import { differsOnlyInCounts, type Meaning, meansTheSame, recordAround, recordOf, wordsOf } from './meaning.ts';
+import { losesFigure } from './particulars.ts';
 import { contains } from './tree.ts';
 
 interface Entry extends Meaning {
@@ -6,26 +7,32 @@ interface Entry extends Meaning {
   element: WeakRef<Element>;
   /** What it meant before the last change. */
   former?: Meaning;
+  /** How many actions there had been when a figure in its row last changed. `live` once that happens by itself. */
+  repriced?: number | 'live';
 }
 
 const PURGE_EVERY = 20_000;
 
 const byElement = new WeakMap<Element, Entry>();
 const byRef = new Map<string, Entry>();
+/** A control that has been seen in a row of that content. */
+const seenIn = new Map<string, WeakRef<Element>>();
 let lastActedOn: Element | undefined;
+let actions = 0;
 
 /** The driver sets both for each call: numbers go on from one document to the next, and each frame has a prefix. */
 export const numbering = { prefix: '', next: 1 };
 
 export function noteActedOn(element: Element | undefined): void {
   lastActedOn = element;
+  actions++;
 }
 
 const equal = (a: Meaning, b: Meaning): boolean => a.name === b.name && a.record === b.record && a.role === b.role;
 
 /** A counter that we have just clicked is still that counter, unless a list has shifted and it took a neighbour's place. */
 function countedOurAction(entry: Entry, now: Meaning, element: Element): boolean {
-  if (!lastActedOn || !differsOnlyInNumbers(entry, now)) return false;
+  if (!lastActedOn || !differsOnlyInCounts(entry, now)) return false;
   if (!contains(recordAround(element) ?? element, lastActedOn)) return false;
   for (const other of byRef.values()) {
     if (other === entry || !(equal(other, now) || (other.former && equal(other.former, now)))) continue;
@@ -36,6 +43,33 @@ function countedOurAction(entry: Entry, now: Meaning, element: Element): boolean
   return true;
 }
 
+/** The row now holds what another one held, and that one holds it no longer. */
+function tookAnothersPlace(record: string, element: Element): boolean {
+  const seen = seenIn.get(record);
+  const other = seen?.deref();
+  if (!seen || (other && contains(recordAround(element) ?? element, other))) return false;
+  return !other?.isConnected || recordOf(other) !== record;
+}
+
+/** Another amount is told once, by a new ref. If it then moves again by itself, it is a live price. */
+function keepsFigures(entry: Entry, now: Meaning): boolean {
+  if (entry.repriced === 'live' || !losesFigure(wordsOf(entry.record), wordsOf(now.record))) return true;
+  entry.repriced = entry.repriced === actions ? 'live' : actions;
+  return entry.repriced === 'live';
+}
+
+function lasts(entry: Entry, now: Meaning, element: Element): boolean {
+  const rowChanged = entry.record !== now.record;
+  if (rowChanged && tookAnothersPlace(now.record, element)) return false;
+  if (countedOurAction(entry, now, element)) return true;
+  return meansTheSame(entry, now, element) && (!rowChanged || keepsFigures(entry, now));
+}
+
+function noteRow({ record, element }: Entry): void {
+  if (seenIn.size >= PURGE_EVERY) seenIn.clear();
+  if (record !== '') seenIn.set(record, element);
+}
+
 /** The element's ref. It gets a new one, and the old one dies, when it has come to mean something else. */
 export function refFor(element: Element, role: string, name: string, inRecord: boolean): string {
   const record = inRecord ? recordOf(element) : '';
@@ -43,15 +77,19 @@ export function refFor(element: Element, role: string, name: string, inRecord: b
   if (entry) {
     const now = { role, name, record };
     if (equal(entry, now)) return entry.ref;
-    if (meansTheSame(entry, now, element) || countedOurAction(entry, now, element)) {
+    if (lasts(entry, now, element)) {
+      if (seenIn.get(entry.record)?.deref() === element) seenIn.delete(entry.record);
       Object.assign(entry, now, { former: { role: entry.role, name: entry.name, record: entry.record } });
+      noteRow(entry);
       return entry.ref;
     }
   }
   if (numbering.next % PURGE_EVERY === 0) {
     for (const [ref, { element: weak }] of byRef) if (!weak.deref()) byRef.delete(ref);
   }
-  const fresh = { ref: `${numbering.prefix}e${numbering.next++}`, element: new WeakRef(element), role, name, record };
+  const ref = `${numbering.prefix}e${numbering.next++}`;
+  const fresh = { ref, element: new WeakRef(element), role, name, record, repriced: entry?.repriced };
+  noteRow(fresh);
   byElement.set(element, fresh);
   byRef.set(fresh.ref, fresh);
   return fresh.ref;

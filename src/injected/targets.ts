@@ -1,12 +1,14 @@
 // From a ref or a selector to the element that was meant.
 import type { Target } from '../core/steps.ts';
 import { clip, inert } from '../core/text.ts';
-import { recordAround } from './meaning.ts';
+import { recordAround, sameRecord } from './meaning.ts';
+import { holdingsOf } from './record-text.ts';
 import { entryFor, entryOf } from './refs.ts';
 import { Refusal } from './refusal.ts';
-import { CONTAINERS, roleOf } from './roles.ts';
+import { CONTAINERS, isField, roleOf } from './roles.ts';
 import { seenText } from './seen-text.ts';
 import { preferShown, queryAll } from './selectors.ts';
+import { fieldValue } from './states.ts';
 import { drawAlone, OPEN_SURROUNDINGS } from './walk.ts';
 
 /** Looks at the element again, which gives it a new ref if it has come to mean something else. */
@@ -29,6 +31,19 @@ export function describe(element: Element): string {
   return `<${clip(inert(element.localName + mark), 60)}>${text ? ` ${JSON.stringify(text)}` : ''}`;
 }
 
+function shownContent(holder: Element): string {
+  if (!holder.checkVisibility({ opacityProperty: true, visibilityProperty: true })) return '';
+  return isField(holder) ? fieldValue(holder) : inert(holder.getAttribute('alt') ?? '');
+}
+
+/** One "Pay" among many is known by its row: by its text, and its first values and pictures. */
+export function describeRow(element: Element): string | undefined {
+  const row = recordAround(element);
+  if (!row) return undefined;
+  const contents = holdingsOf(row).holders.map(shownContent).filter(Boolean).slice(0, 3);
+  return [...contents.map((content) => clip(content, 60)), seenText(row)].join(' ').trim();
+}
+
 function byRef(ref: string): Element {
   const entry = entryFor(ref);
   const element = entry?.element.deref();
@@ -36,8 +51,7 @@ function byRef(ref: string): Element {
   if (!element?.isConnected)
     throw new Refusal('STALE_REF', `${was} is not on the page now. Take a snapshot for fresh refs.`);
   if (currentRef(element) === ref) return element;
-  const around = recordAround(element);
-  const record = around && seenText(around);
+  const record = describeRow(element);
   const where = record ? ` in ${JSON.stringify(record)}` : '';
   throw new Refusal(
     'STALE_REF',
@@ -67,17 +81,19 @@ export function resolve(target: Target): Element {
   );
 }
 
-const actedOn: { element: WeakRef<Element>; meaning: string; id: string }[] = [];
+const actedOn: { element: WeakRef<Element>; name: string; record: string; id: string }[] = [];
 
 /** Names an element for the rule against repeats. One that replaced an element of the same meaning keeps its name. */
 export function identityOf(element: Element): string {
   const entry = entryOf(element);
-  const meaning = entry ? `${entry.role} ${entry.name} ${entry.record}` : describe(element);
+  const [name, record] = entry ? [`${entry.role} ${entry.name}`, entry.record] : [describe(element), ''];
   const known = actedOn.findLast((past) => {
     const earlier = past.element.deref();
-    return earlier === element || (!earlier?.isConnected && past.meaning === meaning);
+    if (earlier === element) return true;
+    if (earlier?.isConnected || past.name !== name) return false;
+    return past.record === '' ? record === '' : sameRecord(past.record, record, element);
   });
   const id = known?.id ?? Math.random().toString(36).slice(2);
-  if (actedOn.push({ element: new WeakRef(element), meaning, id }) > 200) actedOn.shift();
+  if (actedOn.push({ element: new WeakRef(element), name, record, id }) > 200) actedOn.shift();
   return id;
 }

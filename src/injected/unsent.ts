@@ -4,13 +4,13 @@ import { contains } from './tree.ts';
 
 const MAX_EDITS = 500;
 
-const edits = new Map<Element, { at: number; submitted: boolean }>();
+const edits = new Map<Element, { at: number; submitted: boolean; value: string }>();
 
 function noteEdit(event: Event): void {
   const [field] = event.composedPath();
   if (!(field instanceof Element)) return;
   edits.delete(field);
-  edits.set(field, { at: performance.now(), submitted: false });
+  edits.set(field, { at: performance.now(), submitted: false, value: isField(field) ? field.value : '' });
   const [oldest] = edits.keys();
   if (oldest && edits.size > MAX_EDITS) edits.delete(oldest);
 }
@@ -23,6 +23,14 @@ function noteSubmit({ target }: Event): void {
 export function listenForEdits(): void {
   for (const type of ['beforeinput', 'paste', 'input']) addEventListener(type, noteEdit, true);
   addEventListener('submit', noteSubmit, true);
+}
+
+/** Whether a field holds what was last entered in it, allowing for the page's formatting or completing that. */
+export function keepsEdit(field: Element): boolean {
+  const entered = edits.get(field)?.value;
+  if (entered === undefined || !isField(field)) return false;
+  const [was = '', is = ''] = [entered, field.value].map((text) => text.replace(/[^\p{L}\p{N}]/gu, '').toLowerCase());
+  return was === '' ? is === '' : is.includes(was);
 }
 
 /** The text of a code editor, or of a field in a closed shadow root, is not in the element that the event names. */
