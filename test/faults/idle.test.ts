@@ -108,6 +108,31 @@ test('after an idle close, the dsb tools say what happened and where', async () 
   expect((await call('dsb_state')).data.notes).toEqual([expect.stringContaining(ending)]);
 });
 
+describe('a write that no action began keeps the page', () => {
+  const visit = useBrowser();
+
+  test.each([
+    ['in chunks', `for (;;) await fetch('/part', { method: 'PUT' }).then(({ ok }) => ok || new Promise(() => {}))`],
+    ['with an answer that streams', `await (await fetch('/job', { method: 'POST' })).text()`],
+  ])('%s', async (_, script) => {
+    let over = false;
+    const user = await visit({
+      '/': `<script>setInterval(() => (window.job ??= (async () => { ${script} })()), 50)</script>`,
+      '/part': ({ send, rec }) => [rec('begun'), send('', over ? 410 : 200)],
+      '/job': async ({ res, rec }) => {
+        for (res.writeHead(200, { 'content-type': 'application/json' }); !over; await sleep(50))
+          res.write(' ', () => rec('begun'));
+        res.end();
+      },
+    });
+    const page = user.session.session.page(user.pageId);
+    await expect.poll(() => user.site.values('begun').length).toBeGreaterThan(3);
+    await expect.poll(() => page.isNeeded()).toBe(true);
+    over = true;
+    await expect.poll(() => page.isNeeded()).toBe(false);
+  });
+});
+
 describe('input is unsent', () => {
   const visit = useBrowser();
   const DRAFT = '<textarea aria-label="Draft"></textarea>';
@@ -125,6 +150,11 @@ describe('input is unsent', () => {
     ['beside a form that was saved', true, DRAFT + form(post('/save')).replace(DRAFT, '')],
     ['in an earlier step of a wizard', true, step('')],
     ['in a step that was saved', false, step(post('/save'))],
+    [
+      'in a frame that a script has written',
+      true,
+      `<iframe></iframe><button>Go</button><script>const { document: inner } = frames[0]; inner.open(); inner.write('${DRAFT}'); inner.close()</script>`,
+    ],
     ['in an editor that does its own editing', true, editor],
     [
       'in a closed shadow root',

@@ -141,6 +141,55 @@ describe('a slow write', () => {
     expect(user.site.hits('/pay')).toHaveLength(2);
   });
 
+  test.each([
+    ['an answer that comes after the result', `await fetch('/token', { method: 'POST' })`],
+    ['work that makes no request', 'await new Promise((resolve) => (onmessage = resolve))'],
+  ])('that follows %s is told and held too', async (_, first) => {
+    const [token, pay] = [gate(), gate()];
+    const user = await visit({
+      '/': `<button id="b">Pay</button><script>b.onclick = async () => { ${first}; await fetch('/pay', { method: 'POST' }) }
+        new EventSource('/token').onmessage = () => postMessage('ready')</script>`,
+      '/token': async (request) => {
+        await token.handler({ send: () => {} });
+        request.send('data: go\n\n', 200, { 'content-type': 'text/event-stream' });
+      },
+      '/pay': pay.handler,
+    });
+    await user.click('Pay');
+    token.release();
+    await expect.poll(async () => (await user.call('snapshot')).text).toContain('POST /pay unanswered');
+    await expect(user.click('Pay')).rejects.toThrow(/^REQUEST_PENDING/);
+    await expect.poll(() => user.site.hits('/pay')).toHaveLength(1);
+    pay.release();
+    await expect.poll(async () => (await user.call('snapshot')).text).toContain('Answered since: POST /pay 200');
+  });
+
+  test('is held when its row is drawn afresh with another status, and may have been done if the page leaves', async () => {
+    const user = await visit({
+      '/': `<table id="t"></table><script>const draw = (status) => (t.innerHTML = ['INV-1<td>' + status, 'INV-2<td>Open']
+          .map((cells) => '<tr><td>' + cells + '<td><button>Pay</button>').join('')); draw('Open');
+        t.onclick = () => { draw('Sending'); fetch('/pay', { method: 'POST' }) }</script>`,
+      '/pay': gate().handler,
+    });
+    expect((await user.click('Pay')).outcome).toBe('pending');
+    await expect(user.click('Pay')).rejects.toThrow(/^REQUEST_PENDING/);
+    expect((await user.call('navigate', { type: 'reload' })).text).toMatch(/POST \/pay .*the server may have acted/);
+    expect(user.site.hits('/pay')).toHaveLength(1);
+  });
+
+  test('by a form into a new tab is pending and held, until that tab has its answer', async () => {
+    const pay = gate();
+    const user = await visit({
+      '/': '<form method="post" action="/pay" target="_blank"><button>Pay</button></form>',
+      '/pay': pay.handler,
+    });
+    expect(await user.click('Pay')).toMatchObject({ outcome: 'pending', opened: [expect.any(String)] });
+    await expect(user.click('Pay')).rejects.toThrow(/^REQUEST_PENDING/);
+    expect(user.site.hits('/pay')).toHaveLength(1);
+    pay.release();
+    await expect.poll(async () => (await user.call('snapshot')).text).toContain('Answered since: POST /pay 200');
+  });
+
   test('by a form is one request, a success, and never sent again by a reload', async () => {
     const pay = gate(({ html }) => html('<p>Payment received</p>'));
     const user = await visit({

@@ -1,6 +1,6 @@
 // The parts of a request that the browser keeps, and gives only when asked.
 import { ignore, within } from '../../core/async.ts';
-import type { Exchange, NetworkLog } from './network-log.ts';
+import { type Exchange, isWrite, type NetworkLog } from './network-log.ts';
 
 /** The page's own thread answers, and it may be stuck or behind a dialog. */
 const PATIENCE_MS = 2000;
@@ -9,7 +9,7 @@ export type Body = { text: string } | { missing: string };
 
 export async function requestBody({ postData, method, session, requestId }: Exchange): Promise<Body | undefined> {
   if (postData !== undefined) return { text: postData };
-  if (/^(GET|HEAD|OPTIONS)$/.test(method)) return undefined;
+  if (!isWrite({ method })) return undefined;
   const answer = await within(PATIENCE_MS, session.send('Network.getRequestPostData', { requestId }).catch(ignore));
   return answer && decoded(answer.postData, answer.base64Encoded);
 }

@@ -21,8 +21,12 @@ export interface Exchange {
   mimeType?: string;
   responseHeaders?: Protocol.Network.Headers;
   error?: string;
+  /** For a write: how many parts of its answer have come, and when the latest did. */
+  heard?: { parts: number; at: number };
   endedAt?: number;
 }
+
+export const isWrite = ({ method }: Pick<Exchange, 'method'>): boolean => !/^(GET|HEAD|OPTIONS)$/.test(method);
 
 interface NetworkEvents {
   /** `previous` is the request that was redirected to this one. */
@@ -61,14 +65,14 @@ export class NetworkLog {
     session.on('Network.webSocketFrameReceived', () => this.events.emit('socket', 'received'));
     // The browser reports no end for the requests of a document that has gone.
     session.on('Page.frameNavigated', ({ frame }) =>
-      this.#abandon(({ frameId, loaderId, requestId, status }) => {
+      this.abandon(({ frameId, loaderId, requestId, status }) => {
         const isNextNavigation = frameId === frame.id && requestId === loaderId && status === undefined;
         return (!frame.parentId || frameId === frame.id) && loaderId !== frame.loaderId && !isNextNavigation;
       }),
     );
     session.on(
       'Page.frameDetached',
-      ({ frameId, reason }) => reason === 'remove' && this.#abandon((open) => open.frameId === frameId),
+      ({ frameId, reason }) => reason === 'remove' && this.abandon((open) => open.frameId === frameId),
     );
     this.watchEndings(session);
   }
@@ -79,6 +83,11 @@ export class NetworkLog {
       const exchange = this.#open.get(requestId);
       if (exchange) this.#respond(exchange, response, session);
     });
+    session.on('Network.dataReceived', ({ requestId }) => {
+      const exchange = this.#open.get(requestId);
+      if (exchange && isWrite(exchange))
+        exchange.heard = { parts: (exchange.heard?.parts ?? 0) + 1, at: performance.now() };
+    });
     session.on('Network.loadingFinished', ({ requestId }) => this.#end(requestId));
     session.on('Network.loadingFailed', ({ requestId, errorText, blockedReason, corsErrorStatus }) =>
       this.#end(
@@ -86,6 +95,10 @@ export class NetworkLog {
         corsErrorStatus ? `CORS ${corsErrorStatus.corsError}` : errorText || `blocked: ${blockedReason}`,
       ),
     );
+  }
+
+  abandon(test: (exchange: Exchange) => boolean): void {
+    for (const { requestId } of this.open.filter(test)) this.#end(requestId, 'the page left before an answer came');
   }
 
   #start(session: CdpSession, event: Protocol.Network.RequestWillBeSentEvent): void {
@@ -120,10 +133,6 @@ export class NetworkLog {
     this.#lastResponseHeaders = sharing(headers, this.#lastResponseHeaders);
     Object.assign(exchange, { status, mimeType, responseHeaders: this.#lastResponseHeaders, session });
     this.events.emit('progressed', exchange);
-  }
-
-  #abandon(test: (exchange: Exchange) => boolean): void {
-    for (const { requestId } of this.open.filter(test)) this.#end(requestId, 'the page left before an answer came');
   }
 
   #end(requestId: string, error?: string): void {

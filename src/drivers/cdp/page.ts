@@ -26,6 +26,7 @@ import { Recorder } from './recorder.ts';
 import { Refusals } from './refusals.ts';
 import { screenshot } from './screenshot.ts';
 import { Visit } from './visit.ts';
+import { isWriting } from './writing.ts';
 
 const LINK_TARGET = /(?<= \[url=)"(?:[^"\\\p{Cc}]|\\["\\])*"(?=\])/gu;
 const MAX_NOTES = 10;
@@ -105,7 +106,7 @@ export class CdpPage implements PageDriver {
     this.frames = new Frames(targetId, setting.refs, this.pulse.beat);
     this.#recorder = new Recorder(session, targetId);
     this.reader = new Reader(this.frames);
-    this.effects = new Effects(this.network, this.pulse.beat, (action, open) =>
+    this.effects = new Effects(this.network, targetId, this.pulse.beat, (action, open) =>
       this.events.emit('write', action, open),
     );
     this.console = new ConsoleLog(setting.rules);
@@ -246,7 +247,7 @@ export class CdpPage implements PageDriver {
   }
 
   async holdsWork(): Promise<boolean> {
-    if (this.dialog || this.effects.hasOpenWrite) return true;
+    if (this.dialog || this.effects.hasOpenWrite || isWriting(this.network)) return true;
     const { lastWriteAt } = this.effects;
     const agoMs = lastWriteAt === undefined ? undefined : performance.now() - lastWriteAt;
     const answers = this.frames.all.map(

@@ -4,7 +4,7 @@ import type { Delivery } from '../../injected/guard.ts';
 import type { Look, Patience } from '../../injected/settle.ts';
 import { startLooksBusy } from './change-log.ts';
 import { isUnanswered } from './effects.ts';
-import type { Exchange } from './network-log.ts';
+import { type Exchange, isWrite } from './network-log.ts';
 import type { Place, Visit } from './visit.ts';
 import { DocumentGone } from './world.ts';
 
@@ -211,6 +211,9 @@ export class Settling {
     const { popups, downloads, effects, habitat, loader, network } = visit.page;
     if (popups.expected) await visit.until(() => !popups.expected, START_WAIT_MS);
     await popups.arrived(visit.operation.signal);
+    const sentThere = this.#newDocument ? [] : effects.own.filter((sent) => sent.type === 'Document' && isWrite(sent));
+    if (sentThere.length > 0 && !(await visit.until(() => !sentThere.some(isUnanswered), this.#left(PENDING_AFTER_MS))))
+      this.#result.pending = true;
     const began = (): boolean => downloads.began > this.#began - START_WAIT_MS;
     const attachment = effects.own.some(({ type, status, mimeType, responseHeaders = {} }) => {
       const attached = Object.entries(responseHeaders).some((header) =>

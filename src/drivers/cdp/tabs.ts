@@ -48,6 +48,7 @@ export class Tabs {
     const arrival = new Promise<CdpPage>((resolve) =>
       this.#awaited.set(targetId, (popup) => {
         popup.place = opener.place;
+        opener.effects.followInto(popup.network, (listener) => popup.session.onEnd(listener));
         resolve(popup);
       }),
     );

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import type { Receipt, RequestSummary } from '../../core/receipt.ts';
 import type { Step } from '../../core/steps.ts';
 import { clip, plural } from '../../core/text.ts';
+import { isWrite } from '../../drivers/cdp/network-log.ts';
 import type { News } from '../../drivers/contract.ts';
 import { resolveUpload } from '../../files/uploads.ts';
 import type { CallKind } from '../../machines/page-admission.ts';
@@ -9,6 +10,7 @@ import type { ToolCall } from '../tool.ts';
 
 const SETTLE_ALLOWANCE_MS = 3000;
 const MAX_REQUESTS_SHOWN = 6;
+const NEVER_ARRIVED = /REFUSED|NOT_RESOLVED|UNREACHABLE|BLOCKED_BY_CLIENT|^blocked|CERT_|Preflight/;
 
 export const newsFields = () => ({
   pageId: z.string(),
@@ -72,7 +74,9 @@ export function act({ session, caller, runtime }: ToolCall, pageId: string, step
 function renderRequest({ method, url, status, error, late }: RequestSummary, pageUrl: string): string {
   const origin = /^https?:\/\/[^/]+/.exec(pageUrl)?.[0];
   const where = origin && url.startsWith(`${origin}/`) ? url.slice(origin.length) : url;
-  return `${late ? 'Answered since: ' : ''}${method} ${clip(where, 120)} ${status ?? error ?? 'unanswered'}`;
+  const lead = late ? (error ? 'Failed since: ' : 'Answered since: ') : '';
+  const doubt = error && isWrite({ method }) && !NEVER_ARRIVED.test(error) ? ' (the server may have acted on it)' : '';
+  return `${lead}${method} ${clip(where, 120)} ${status ?? error ?? 'unanswered'}${doubt}`;
 }
 
 /** A read that simply succeeded is no news. */
