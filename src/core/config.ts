@@ -106,10 +106,11 @@ export type Config = Omit<Parsed, Unset | Lists | 'secrets'> &
     service: Pick<Parsed, 'browser' | 'headless' | 'timeoutMs'>;
   };
 
-function toList(value: string | string[]): string[] {
+/** A `-` with nothing after it is a null in YAML. */
+function toList(value: string | (string | null)[]): string[] {
   return [value]
     .flat()
-    .flatMap((item) => item.split(/[,，\n]/))
+    .flatMap((item) => item?.split(/[,，\n]/) ?? [])
     .map((item) => item.trim())
     .filter(Boolean);
 }

@@ -22,8 +22,9 @@ export interface Address {
   port: number;
 }
 
+/** Stricter than a URL, which takes `-example.com` and `${HOST}` for hosts that no rule would ever meet. */
 const WRITTEN =
-  /^(?:(https?|wss?|\*):\/\/|\/\/)?(\*?\.)?(\[[\da-f:.]+\]|[^\s/:@?#*\\]+|\*)(?::(\d+|\*))?(?:\/\*{0,2})?$/i;
+  /^(?:(https?|wss?|\*):\/\/|\/\/)?(\*?\.)?(\[[\da-f:.]+\]|[\p{L}\p{N}_][\p{L}\p{N}\p{M}_.。-]*|\*)(?::(\d+|\*))?(?:\/\*{0,2})?$/iu;
 const THIS_MACHINE = /^(localhost|.+\.localhost|127(\.\d+){3}|\[::1\])$/;
 const NUMERIC = /^([\d.]+|\[.*\])$/;
 
@@ -41,7 +42,7 @@ export function addressOf(url: string): Address | undefined {
 }
 
 function parseRule(written: string, key: string, reading: Reading): OriginRule {
-  const [, scheme = '*', wildcard, name = '', port] = WRITTEN.exec(written.replace(/^["'<]|["'>]$/g, '')) ?? [];
+  const [, scheme = '*', wildcard, name = '', port] = WRITTEN.exec(written.replace(/^["'<“‘]|["'>”’]$/g, '')) ?? [];
   const host = name === '*' ? name : addressOf(`http://${name}`)?.host;
   if (!host || Number(port) > 65_535 || (wildcard && (host === '*' || NUMERIC.test(host)))) {
     throw new BrowserError(
@@ -64,7 +65,7 @@ function parseRule(written: string, key: string, reading: Reading): OriginRule {
 /** `key` names the setting in an error. */
 export function parseOrigins(patterns: string[], key: string, reading: Reading): OriginRule[] {
   return patterns
-    .flatMap((pattern) => pattern.split(/[\s;；]+/))
+    .flatMap((pattern) => pattern.split(/[\s;；、]+/))
     .filter(Boolean)
     .map((written) => parseRule(written, key, reading));
 }

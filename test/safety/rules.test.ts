@@ -56,9 +56,19 @@ describe('origins', () => {
     'example.com:99999',
     'a:b@example.com',
     'https://',
+    '-bank.example',
+    '$HOSTS',
+    '%HOSTS%',
+    '{{hosts}}',
   ])('%s is no origin', (written) =>
     expect(() => policyOf({ blockedOrigins: [written] })).toThrow(/^INVALID_CONFIG: blockedOrigins has/),
   );
+});
+
+test('a list may have curly quotes, Chinese commas and an empty item', () => {
+  const policy = policyOf({ blockedOrigins: ['“a.example”', null, 'b.example、银行.example'] });
+  const refused = ['a', 'b', '银行', 'c'].map((name) => policy.refusalOf(`https://${name}.example/`) !== undefined);
+  expect(refused).toEqual([true, true, true, false]);
 });
 
 describe('always refused, even when allowed', () => {
