@@ -85,6 +85,19 @@ test('a download outlives its page and the idle time, and a later result has its
   expect(readFileSync(path, 'utf8')).toMatch(/^a{2000}z$/);
 });
 
+test('a download that is lost with its browser is told as failed', async () => {
+  const { call, session, stop } = await startTools();
+  onTestFinished(stop);
+  const { pageId } = await call('browser_open', { url: site.url('/soon') });
+  const { driver } = session.page(pageId);
+  await driver.session.send('Runtime.evaluate', { expression: `location = '/file'` });
+  await expect.poll(() => driver.downloads.unfinished).toEqual(['slow.txt']);
+  const { processInfo } = await driver.session.connection.root.send('SystemInfo.getProcessInfo');
+  process.kill(processInfo.find(({ type }) => type === 'browser').id, 'SIGKILL');
+  await expect.poll(() => session.pages).toEqual([]);
+  expect((await call('browser_open', { url: site.url() })).text).toContain('The download "slow.txt" failed');
+});
+
 test('with driver: cli too, a download keeps the browser', async () => {
   const { call, session, stop } = await startTools({ driver: 'cli', command: PLAYWRIGHT_CLI, idleTimeoutMs: 2000 });
   onTestFinished(stop);

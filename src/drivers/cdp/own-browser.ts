@@ -27,6 +27,7 @@ export class OwnBrowser implements BrowserConnection {
   readonly #wanted = new Set<string>();
   readonly #contexts = new Map<Owner, Promise<string>>();
   readonly #downloaders = new Map<string, CdpPage>();
+  readonly #saving = new Set<Promise<void>>();
   #keeper: Promise<void> | undefined;
   #keeperId: string | undefined;
 
@@ -47,12 +48,13 @@ export class OwnBrowser implements BrowserConnection {
     root.on('Target.targetDestroyed', ({ targetId }) => {
       if (targetId === this.#keeperId) this.#keeper = undefined;
     });
+    root.onEnd(() => {
+      for (const guid of this.#downloaders.keys()) this.#endDownload(guid, undefined);
+    });
     root.on('Browser.downloadWillBegin', (event) => this.#beginDownload(event));
     root.on('Browser.downloadProgress', ({ guid, state }) => {
-      if (state === 'inProgress') return;
-      const staged = state === 'completed' ? join(this.#staging, guid) : undefined;
-      const { downloads } = this.#downloaders.get(guid) ?? {};
-      void downloads?.end(guid, staged).finally(() => this.#downloaders.delete(guid));
+      if (state !== 'inProgress')
+        this.#endDownload(guid, state === 'completed' ? join(this.#staging, guid) : undefined);
     });
     await Promise.all([
       rm(this.#staging, { recursive: true, force: true }),
@@ -99,7 +101,7 @@ export class OwnBrowser implements BrowserConnection {
 
   /** A download outlives its page. A window on screen may have a person at it. */
   async isInUse(): Promise<boolean> {
-    if (this.#downloaders.size > 0) return true;
+    if (this.#downloaders.size + this.#saving.size > 0) return true;
     if (this.#rules.config.headless) return false;
     const { targetInfos } = await this.#connection.root.send('Target.getTargets', { filter: [{ type: 'page' }] });
     return targetInfos.some(({ targetId, url }) => targetId !== this.#keeperId || url !== 'about:blank');
@@ -170,6 +172,15 @@ export class OwnBrowser implements BrowserConnection {
     opener?.popups.discard(frameId);
     this.#downloaders.set(guid, page);
     page.downloads.begin(guid, suggestedFilename);
+  }
+
+  #endDownload(guid: string, staged: string | undefined): void {
+    const { downloads } = this.#downloaders.get(guid) ?? {};
+    this.#downloaders.delete(guid);
+    const saving = downloads?.end(guid, staged);
+    if (!saving) return;
+    this.#saving.add(saving);
+    void saving.finally(() => this.#saving.delete(saving));
   }
 
   #allowDownloads(browserContextId: string | undefined): Promise<void> {
