@@ -247,6 +247,17 @@ describe('confirmOrigins', () => {
     await expect(call('run_code', { code: pay })).rejects.toThrow(/^BLOCKED/);
   });
 
+  test('a new dsb tab that is refused leaves the task where it was', async () => {
+    const { call } = tools.newSession();
+    await call('dsb_navigate', { url: site.url('/plain') });
+    expect((await call('dsb_command', { method: 'new_tab', params: { url: bank.url() } })).msg).toContain(
+      'need approval',
+    );
+    expect((await call('dsb_command', { method: 'get_tabs' })).data.tabs).toMatchObject([
+      { url: site.url('/plain'), current: true },
+    ]);
+  });
+
   test('asks before going back to such an origin', async () => {
     const { call } = await open(bank.url(), person('allowed'));
     await call('navigate', { url: site.url('/plain') });

@@ -1,6 +1,7 @@
 // Navigation and tabs.
 
-import { BrowserError } from '../../../../core/errors.ts';
+import { ignore } from '../../../../core/async.ts';
+import { BrowserError, hasCode } from '../../../../core/errors.ts';
 import type { StepOf } from '../../../../core/steps.ts';
 import { matchesUrl, parseUrl } from '../../../../core/urls.ts';
 import { requireCdp } from '../../../../drivers/cdp/page.ts';
@@ -49,8 +50,16 @@ async function goTo(turn: Turn, address: string, inNewTab: boolean, extraMs?: nu
   const { task, caller } = turn;
   const url = parseUrl(address);
   task.session.runtime.rules.network.checkNavigation(url);
-  const loaded = (inNewTab || !task.current) && ((await task.openTab(url, caller)).navigated || url === 'about:blank');
-  return travel(turn, loaded ? undefined : { url }, extraMs);
+  const before = task.current;
+  const opened = inNewTab || !before ? await task.openTab(url, caller) : undefined;
+  const loaded = opened && (opened.navigated || url === 'about:blank');
+  return travel(turn, loaded ? undefined : { url }, extraMs).catch(async (error: unknown) => {
+    if (before && opened && !loaded && hasCode(error, 'BLOCKED')) {
+      await task.closeTabs([opened.tab], caller).catch(ignore);
+      task.select(before);
+    }
+    throw error;
+  });
 }
 
 const goToUrl = method({ url: filled, timeoutMs: milliseconds.optional() }, ({ url, timeoutMs }, turn) =>
