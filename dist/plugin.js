@@ -2,34 +2,34 @@
 import {
   startAttaching,
   startInspector
-} from "./chunks/chunk-2QMZYL3J.js";
+} from "./chunks/chunk-5ADSSJWX.js";
 import {
   ROUTE_PREFIX,
   createRouter,
   withSettings
-} from "./chunks/chunk-TGWJITLX.js";
-import "./chunks/chunk-Z3SSTVSG.js";
+} from "./chunks/chunk-CNZNBMFG.js";
+import "./chunks/chunk-MTA5NYAX.js";
 import {
   instructionsFor,
   offeredTools,
   renamed
-} from "./chunks/chunk-INJ4DJR6.js";
+} from "./chunks/chunk-T2L7Z6V6.js";
 import {
   builtCards,
   readGivenConfig
-} from "./chunks/chunk-QMWTFQHS.js";
+} from "./chunks/chunk-WDHQ5AF4.js";
 import "./chunks/chunk-J4GHAZDP.js";
 import {
   ConfigSchema
-} from "./chunks/chunk-6VFPAY3A.js";
+} from "./chunks/chunk-5XV4JNVA.js";
 import {
   isOffered
 } from "./chunks/chunk-4NHB7UIL.js";
 import {
   Runtime
-} from "./chunks/chunk-5S5IIELR.js";
-import "./chunks/chunk-YFHFD2IN.js";
-import "./chunks/chunk-Z4XNJL24.js";
+} from "./chunks/chunk-SOB32T45.js";
+import "./chunks/chunk-VXKUNVH6.js";
+import "./chunks/chunk-ZJJFMWCR.js";
 import "./chunks/chunk-2S2HLLE6.js";
 import "./chunks/chunk-G2EMOQBM.js";
 import "./chunks/chunk-CTEC6WWF.js";
@@ -37,7 +37,7 @@ import "./chunks/chunk-TOVKZ6CB.js";
 import {
   CARRIED_OUT
 } from "./chunks/chunk-5BGPKD6U.js";
-import "./chunks/chunk-PPWT7RD5.js";
+import "./chunks/chunk-W6HH2R6N.js";
 import "./chunks/chunk-ZK665EDJ.js";
 import "./chunks/chunk-IYCVJYAS.js";
 import "./chunks/chunk-NSKOQYE4.js";
@@ -159,7 +159,7 @@ function dshTools(ctx, runtime) {
 function recorderFor(runtime) {
   let loaded;
   return (call) => {
-    loaded ??= import("./chunks/timeline-PTFRSISI.js");
+    loaded ??= import("./chunks/timeline-OVO57WHS.js");
     loaded.then(({ timelineOf }) => timelineOf(call.session).add(call)).catch((error) => runtime.warn(messageOf(error)));
   };
 }
@@ -173,7 +173,7 @@ function mountWeb(ctx, runtime, settings) {
       const handler = createRouter({
         gate,
         unmounted: mounted.signal,
-        routes: () => routes ??= import("./chunks/routes-AUQCTGXW.js").then(({ allRoutes }) => allRoutes(runtime, settings))
+        routes: () => routes ??= import("./chunks/routes-SF3RHKCQ.js").then(({ allRoutes }) => allRoutes(runtime, settings))
       });
       const unregister = server.register({ kind: "prefix", path: ROUTE_PREFIX, handler });
       const record = recorderFor(runtime);
