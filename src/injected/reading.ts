@@ -1,10 +1,10 @@
 // What the driver calls to look at the page.
 import type { Target } from '../core/steps.ts';
-import { inert } from '../core/text.ts';
 import { type Item, type Line, visit } from './lines.ts';
 import { drawnSize, drawPage, frameIdOf, type Printout, print, shownFrames, undisturbedDrawing } from './outline.ts';
 import { resolve } from './targets.ts';
-import { focusedElement } from './tree.ts';
+import { says } from './text-match.ts';
+import { closest, focusedElement } from './tree.ts';
 import { isConcealed } from './visibility.ts';
 import { drawAlone } from './walk.ts';
 
@@ -36,14 +36,12 @@ function holdsText(items: Item[], text: string): boolean {
   const shownValue = ({ element, text, words }: Line): string =>
     element && text.includes(']: ') && !text.endsWith(words) ? text.slice(text.indexOf(']: ') + 3) : '';
   visit(items, { line: (line) => void words.push(line.words, shownValue(line)) });
-  const squeezed = (value: string): string =>
-    inert(value)
-      .toLowerCase()
-      .replace(/[ \\|]/g, '');
-  return squeezed(words.join('')).includes(squeezed(text));
+  // A line break in preformatted text is drawn as `\n`, whose letter would run into the next word.
+  const shown = words.join(' ');
+  return says(shown, text) || (shown.includes('\\n') && says(shown.replaceAll('\\n', ' '), text));
 }
 
-/** The first innermost element whose markup holds the text, if nothing above it hides it. */
+/** The first innermost block whose markup holds the text, if nothing above it hides it. */
 function likelyHolder(text: string): Element | undefined {
   let holder: Element | undefined;
   for (let level: Element[] = [document.body]; level[0]; ) {
@@ -52,7 +50,8 @@ function likelyHolder(text: string): Element | undefined {
     const style = getComputedStyle(holder);
     if (!holder.checkVisibility() || isConcealed(holder, style, style.overflow !== 'visible')) return undefined;
   }
-  return holder === document.body ? undefined : holder;
+  const block = closest(holder, (up) => !/^(inline|contents)$/.test(getComputedStyle(up).display));
+  return block === document.body ? undefined : block;
 }
 
 /** Whether a person could read this text on the page, in any case. The likeliest place is looked at first. */

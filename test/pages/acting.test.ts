@@ -375,6 +375,17 @@ describe('act', () => {
     await user.recorded('hit');
   });
 
+  test('waits for text that starts at the edge of a word, and for whole numbers', async () => {
+    const user = await visit(`<p>Payment un<b>saved</b></p><button>Save draft</button><p>Step 10 of 15 results</p>
+      <p>订单已保存OK</p><p>Total $80.00 (net)</p><pre>one\ntwo</pre><p>Sub<a href="#">way</a> map</p>`);
+    const shown = ['UNSAVED', 'result', 'step 10', '保存', 'ok', '$80', '80.00 (net', 'two', 'Subway map'];
+    const absent = ['saved', 'Step 1', '5 results', 'raft'];
+    await user.act(
+      ...shown.map((text) => ({ action: 'wait', text, timeoutMs: 50 })),
+      ...absent.map((gone) => ({ action: 'wait', gone, timeoutMs: 50 })),
+    );
+  });
+
   test('waits for text, its going and a URL, and emulates', async () => {
     const user =
       await visit(`<style>p{display:none} @media (max-width:500px) and (prefers-color-scheme:dark){p{display:block}}</style><p>Small and dark</p><b id="b">Wait</b>
