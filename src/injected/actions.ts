@@ -18,7 +18,7 @@ import { recordAround } from './meaning.ts';
 import { frameOwner } from './outline.ts';
 import { entryOf } from './refs.ts';
 import { Refusal } from './refusal.ts';
-import { hasEditContext, isControlRole, isField, roleOf } from './roles.ts';
+import { hasEditContext, isControlRole, isEditingHost, isField, roleOf } from './roles.ts';
 import { seenText } from './seen-text.ts';
 import { beginAction } from './settle.ts';
 import { currentRef, describe, identityOf, resolve } from './targets.ts';
@@ -185,9 +185,15 @@ export async function aimAndReadyFill(
   return { ...(await aimAtField(target, true, budgetMs)), plan: readyFill(text, false) };
 }
 
-/** Enter in a form's field presses its first submit button. */
+function formOf(field: Element): HTMLFormElement | null {
+  if (isEditingHost(field)) return field.closest('form');
+  const takesEnter = field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement;
+  return takesEnter && roleOf(field) !== 'button' ? field.form : null;
+}
+
+/** Enter in a form's field presses its first submit button. A message box does the same by script. */
 function submitterOf(field: Element): string | undefined {
-  const form = field instanceof HTMLInputElement && roleOf(field) !== 'button' ? field.form : null;
+  const form = formOf(field);
   if (!form) return undefined;
   const button = [...scopeOf(form).querySelectorAll<HTMLButtonElement | HTMLInputElement>('button,input')].find(
     (control) => control.form === form && /^(submit|image)$/.test(control.type),

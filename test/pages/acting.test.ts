@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { refIn } from '../support/tools.ts';
-import { useBrowser } from '../support/user.ts';
+import { gate, useBrowser } from '../support/user.ts';
 
 const visit = useBrowser();
 
@@ -287,6 +287,31 @@ test('check sets styled boxes and switches once, and says when the page refuses'
     await user.check(name, checked);
   await expect(user.check('Locked', true)).rejects.toThrow(/^VALUE_REJECTED.*still unchecked/);
   await user.recorded('set', 'terms true', 'news false', 'dark true');
+});
+
+test.each([
+  ['a typed line break', '<input aria-label="Message">', { action: 'type', text: 'hi\n' }],
+  [
+    'Control+Enter',
+    `<textarea aria-label="Message" onkeydown="event.key === 'Enter' && form.requestSubmit()"></textarea>`,
+    { action: 'press', key: 'ctrl+enter' },
+  ],
+])("%s holds back a click on the form's button while its write is open", async (_, field, step) => {
+  const { handler, release } = gate();
+  const user = await visit({
+    '/': `<form onsubmit="fetch('/send', { method: 'POST' }); return false">${field}<button>Send</button></form>`,
+    '/send': handler,
+  });
+  const cancel = new AbortController();
+  const steps = [{ ...step, ref: await user.ref('Message') }];
+  const sending = user.call('act', { steps }, { signal: cancel.signal });
+  const isOpen = () => user.session.session.pages[0].driver.effects.hasOpenWrite;
+  await expect.poll(() => isOpen() && user.site.hits('/send').length, { timeout: 10_000 }).toBe(1);
+  cancel.abort();
+  await sending.catch(() => {});
+  await expect(user.click('Send')).rejects.toThrow(/^REQUEST_PENDING/);
+  release();
+  expect(user.site.hits('/send')).toHaveLength(1);
 });
 
 test('keys are taken as models write them', async () => {

@@ -141,9 +141,10 @@ async function readyKeyboard(
 export async function type(visit: Visit, { target, text }: StepOf<'type'>): Promise<void> {
   if (text === '') return;
   visit.page.setting.rules.secrets.refuseMarks(text, USE_SECRET);
-  const { place, label, identity } = await readyKeyboard(visit, target, `type ${quoted(text)}`);
+  const { place, label, identity, submitter } = await readyKeyboard(visit, target, `type ${quoted(text)}`);
+  const submits = submitter ? text.includes('\n') : text.endsWith('\n');
   await withKeyboard(visit, () => {
-    visit.beginInput(label, `type ${identity} ${text}`);
+    visit.beginInput(label, submits ? `activate ${submitter ?? identity}` : `type ${identity} ${text}`);
     return typeText(visit, place, text);
   });
 }
@@ -151,10 +152,11 @@ export async function type(visit: Visit, { target, text }: StepOf<'type'>): Prom
 export async function press(visit: Visit, { target, chord, inFilledField }: StepOf<'press'>): Promise<void> {
   const name = [...chord.modifiers, chord.key].join('+');
   const { label, identity, submitter } = await readyKeyboard(visit, target, `press ${name}`, inFilledField);
-  const receiver = (name === 'Enter' && submitter) || identity;
+  const submits = name === 'Enter' || (submitter !== undefined && /^(Control|Meta)\+Enter$/.test(name));
+  const receiver = (submits && submitter) || identity;
   await withKeyboard(visit, () => {
     // Enter or Space on a button is the same action as a click on it.
-    visit.beginInput(label, `${name === 'Enter' || name === ' ' ? 'activate' : name} ${receiver}`);
+    visit.beginInput(label, `${submits || name === ' ' ? 'activate' : name} ${receiver}`);
     return strike(visit, chord);
   });
 }
