@@ -3,7 +3,7 @@ import type { Target } from '../core/steps.ts';
 import { aim, isDisabled, type Point } from './aim.ts';
 import {
   checkedState,
-  checkWritable,
+  checkTakesText,
   editableFor,
   expectChecked,
   type FillPlan,
@@ -16,6 +16,7 @@ import { aimThroughFrame } from './frame-point.ts';
 import { arm, isWithholding } from './guard.ts';
 import { recordAround } from './meaning.ts';
 import { frameOwner } from './outline.ts';
+import { checkMayUnlock, isReadOnly, unlockByFocus } from './read-only.ts';
 import { entryOf } from './refs.ts';
 import { Refusal } from './refusal.ts';
 import { hasEditContext, isControlRole, isEditingHost, isField, roleOf } from './roles.ts';
@@ -147,10 +148,13 @@ export async function readyCheck(
 
 let aimedField: Element | undefined;
 
-/** The first half of a fill or a typing: the field is in view, uncovered and writable. */
+/** The first half of a fill or a typing: the field is in view and uncovered. The focus is not moved yet. */
 export async function aimAtField(target: Target, mustBeWritable: boolean, budgetMs: number): Promise<Aimed> {
   const field = editableFor(resolve(target));
-  if (mustBeWritable && !isDisabled(field)) checkWritable(field);
+  if (mustBeWritable && !isDisabled(field)) {
+    checkMayUnlock(field);
+    checkTakesText(field);
+  }
   // A code editor's real input is a speck under the editor's own picture.
   const { width, height } = field.getBoundingClientRect();
   const speck =
@@ -169,7 +173,8 @@ function takeAimedField(): Element {
   return aimedField;
 }
 
-export function readyFill(text: string, secret: boolean): FillPlan {
+export async function readyFill(text: string, secret: boolean): Promise<FillPlan> {
+  if (isReadOnly(takeAimedField())) await unlockByFocus(takeAimedField());
   const field = takeAimedField();
   const plan = planFill(field, text, secret);
   if (plan.method !== 'assign') arm(field, 'keys', entryOf(field)?.ref);
@@ -182,7 +187,7 @@ export async function aimAndReadyFill(
   text: string,
   budgetMs: number,
 ): Promise<Aimed & { plan: FillPlan }> {
-  return { ...(await aimAtField(target, true, budgetMs)), plan: readyFill(text, false) };
+  return { ...(await aimAtField(target, true, budgetMs)), plan: await readyFill(text, false) };
 }
 
 function formOf(field: Element): HTMLFormElement | null {

@@ -16,7 +16,7 @@ export interface Point {
 }
 
 /** How long a cover, or a disabled state, is given to pass by itself. */
-const PATIENCE_MS = 700;
+export const PATIENCE_MS = 700;
 const SPECK_PX = 4;
 const FRACTIONS = [0.5, 0.15, 0.85, 0.03, 0.97];
 

@@ -49,14 +49,7 @@ export function editableFor(element: Element): Element {
   return fieldWithin(element, 'input:not([type=hidden]),textarea,select,[contenteditable=true],[contenteditable=""]');
 }
 
-export function checkWritable(field: Element): void {
-  if (field.hasAttribute('readonly') || field.ariaReadOnly === 'true') {
-    throw new Refusal(
-      'NOT_ACTIONABLE',
-      `${describe(field)} is read-only. If a click unlocks it or opens a picker, click it.`,
-      'read-only',
-    );
-  }
+export function checkTakesText(field: Element): void {
   const editor = field instanceof HTMLElement && (field.isContentEditable || hasEditContext(field));
   if (
     editor ||

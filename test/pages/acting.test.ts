@@ -249,6 +249,18 @@ describe('fill', () => {
     await user.recorded('sent', '12');
   });
 
+  test('unlocks a field that is read-only until it has the focus, and leaves a picker shut', async () => {
+    const user = await visit(`<input id="who" aria-label="User" readonly onfocus="this.readOnly = false">
+      <input id="pin" aria-label="PIN" readonly onfocus="setTimeout(() => this.readOnly = false, 30)" onblur="this.readOnly = true">
+      <input aria-label="Day" readonly aria-haspopup="dialog" onfocus="rec('sent', 'picker')">
+      <button onclick="rec('sent', who.value + pin.value)">Log in</button>`);
+    await user.fill('User', 'ada');
+    await user.fill('PIN', '42');
+    await expect(user.fill('Day', '2031-03-09')).rejects.toThrow(/read-only/);
+    await user.click('Log in');
+    await user.recorded('sent', 'ada42');
+  });
+
   test('types nothing into a field that steals the focus', async () => {
     const user = await visit(
       `<input aria-label="Card" onfocus="Promise.resolve().then(() => chat.focus())"><input id="chat" aria-label="Chat" oninput="rec('leak')">`,
