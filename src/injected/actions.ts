@@ -38,7 +38,7 @@ export type Aimed = Readied & { point: Point };
 
 let readied: WeakRef<Element> | undefined;
 
-function ready(element: Element, gesture?: 'pointer' | 'keys'): Readied {
+function ready(element: Element, gesture?: Parameters<typeof arm>[1]): Readied {
   readied = new WeakRef(element);
   beginAction(element);
   if (gesture) arm(element, gesture, entryOf(element)?.ref);
@@ -87,6 +87,12 @@ export async function readyClick(target: Target, budgetMs: number): Promise<Aime
   }
   const point = await aimAt(element, { enabled: true }, budgetMs);
   return { ...ready(element, 'pointer'), point };
+}
+
+export async function readyDrag(target: Target, budgetMs: number): Promise<Aimed> {
+  const element = controlFilling(resolve(target));
+  const point = await aimAt(element, { enabled: true }, budgetMs);
+  return { ...ready(element, 'drag'), point };
 }
 
 export async function readyHover(target: Target, budgetMs: number): Promise<Aimed> {

@@ -2,13 +2,16 @@
 // before any of the page's own listeners, and the whole gesture is withheld if it would reach something else.
 import { reaches } from './aim.ts';
 import { tellDriver } from './driver-binding.ts';
+import { isMissedBy, isReachedBy, type Press, pressOn } from './slips.ts';
 import { currentRef, describe } from './targets.ts';
 import { contains, elementAt, focusedElement } from './tree.ts';
 
 export type Delivery = { state: 'delivered' | 'unseen' | 'slipped' } | { state: 'withheld'; instead: string };
 
+const POINTER = ['pointerdown', 'mousedown', 'pointerup', 'mouseup', 'click', 'dblclick', 'auxclick', 'contextmenu'];
 const GESTURES = {
-  pointer: ['pointerdown', 'mousedown', 'pointerup', 'mouseup', 'click', 'dblclick', 'auxclick', 'contextmenu'],
+  pointer: POINTER,
+  drag: POINTER,
   keys: ['keydown', 'keypress', 'beforeinput', 'textInput', 'keyup'],
 };
 /** A guard that nobody stood down, say after a lost connection, must not swallow the person's own input. */
@@ -22,24 +25,37 @@ interface Watch {
   expires: number;
   delivery: Delivery;
   hovered: boolean;
-  pressedAt?: DOMRect;
+  press?: Press;
+  released?: boolean;
 }
 
 let watch: Watch | undefined;
 
 function judge({ element, ref, gesture }: Watch, event: Event): Delivery {
   const receiver = event instanceof MouseEvent ? elementAt(event.clientX, event.clientY) : focusedElement();
-  const onTarget = gesture === 'pointer' ? reaches(receiver, element) : contains(element, receiver);
+  const onTarget = gesture === 'keys' ? contains(element, receiver) : reaches(receiver, element);
   if (onTarget && currentRef(element) === ref) return { state: 'delivered' };
   return { state: 'withheld', instead: receiver ? describe(receiver) : 'nothing' };
 }
 
-/** A press can shift the layout, as when it ends a field's error message. The click then goes to an ancestor. */
-function slipped({ element, delivery, pressedAt }: Watch, click: Event): boolean {
-  const [receiver] = click.composedPath();
-  if (delivery.state !== 'delivered' || !(receiver instanceof Element) || receiver === element) return false;
-  const { x, y, width } = element.getBoundingClientRect();
-  return contains(receiver, element) && width > 0 && Math.hypot(x - (pressedAt?.x ?? x), y - (pressedAt?.y ?? y)) > 4;
+/** Returns whether the event is the stray click that the browser gives to an ancestor after a slip. */
+function followPress(watched: Watch, event: MouseEvent): boolean {
+  const { press, delivery } = watched;
+  if (event.type === 'pointerdown' && !watched.released) watched.press = pressOn(watched.element, event);
+  if (!press) return false;
+  if (event.type === 'pointerup') {
+    watched.released = true;
+    if (delivery.state === 'delivered' && isMissedBy(press, event)) watched.delivery = { state: 'slipped' };
+  }
+  if (event.type !== 'click') return false;
+  if (delivery.state === 'slipped' && !isReachedBy(press, event)) return true;
+  if (delivery.state === 'slipped') watched.delivery = { state: 'delivered' };
+  watched.press = undefined;
+  return false;
+}
+
+function noteFocusMove(): void {
+  if (watch?.press?.element.isConnected) watch.press.sawFocusMove = true;
 }
 
 function inspect(event: Event): void {
@@ -52,9 +68,9 @@ function inspect(event: Event): void {
     // A popup that the input closes can be gone before the browser has acknowledged that input.
     if (opener && watch.delivery.state === 'delivered') tellDriver('input');
   }
-  if (event.type === 'pointerdown') watch.pressedAt = watch.element.getBoundingClientRect();
-  if (event.type === 'click' && slipped(watch, event)) watch.delivery = { state: 'slipped' };
-  if (watch.delivery.state !== 'withheld') return;
+  const clicks = watch.gesture === 'pointer' && event instanceof MouseEvent && event.button === 0;
+  const stray = clicks && followPress(watch, event);
+  if (!stray && watch.delivery.state !== 'withheld') return;
   event.preventDefault();
   event.stopImmediatePropagation();
 }
@@ -62,6 +78,7 @@ function inspect(event: Event): void {
 /** Called as the document starts, to be first in line, and again before each use: `document.open()` drops listeners. */
 export function listenFirst(): void {
   for (const type of [...GESTURES.pointer, ...GESTURES.keys, 'pointermove']) addEventListener(type, inspect, true);
+  for (const type of ['change', 'blur']) addEventListener(type, noteFocusMove, true);
 }
 
 export function arm(element: Element, gesture: Watch['gesture'], ref: string | undefined): void {

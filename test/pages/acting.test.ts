@@ -80,12 +80,27 @@ describe('aiming', () => {
     await user.recorded('hit');
   });
 
-  test('says when the press itself moves the target away from the release', async () => {
-    const user = await visit(
-      `<p id="hint" style="height:80px">Hint</p><button onmousedown="hint.remove()" onclick="rec('hit')">Send</button><div style="height:300px"></div>`,
+  test.each([
+    ['moves', 'hint.remove()'],
+    ['redraws', 'bar.innerHTML += []'],
+  ])('stops the steps when the press itself %s the target, so that it gets no click', async (_, change) => {
+    const user = await visit(`<input id="mail" onchange="${change}"><p id="hint" style="height:80px">Hint</p>
+      <div onclick="rec('hit', event.target.id)"><p id="bar"><button id="save">Save</button></p>
+      <button id="next" style="margin-top:200px">Next</button></div>`);
+    const clicks = ['#save', '#next'].map((ref) => ({ action: 'click', ref }));
+    await expect(user.act({ action: 'fill', ref: '#mail', text: 'a' }, ...clicks)).rejects.toThrow(
+      /^NOT_ACTIONABLE.*got no click.*step 2 \(click\) of 3/,
     );
-    expect((await user.click('Send')).text).toContain('got no click');
-    await user.recorded('hit');
+    await user.act(...clicks);
+    await user.recorded('hit', 'save', 'next');
+  });
+
+  test('takes a shift for no miss when the release is on the label, or the press has focused a text field', async () => {
+    const user = await visit(`<p id="a" style="height:80px"></p><p id="b" style="height:9px;margin:0"></p>
+      <input id="town" onfocus="a.remove()"><label style="display:block;padding:40px" onmousedown="b.remove()">
+      <input id="gift" type="checkbox" onchange="rec('hit')">Gift</label>`);
+    await user.act({ action: 'click', ref: '#town' }, { action: 'click', ref: '#gift' });
+    await user.recorded('hit', true);
   });
 
   test('clicks with other buttons, twice, with modifiers and at a point', async () => {

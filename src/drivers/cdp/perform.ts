@@ -30,8 +30,13 @@ function judge({ delivery, unmet }: Settled, visit: Visit): void {
       { obstacle: 'covered' },
     );
   }
-  if (delivery?.state === 'slipped')
-    visit.page.tell(`${label} moved between the press and the release, so it got no click.`);
+  if (delivery?.state === 'slipped') {
+    throw new BrowserError(
+      'NOT_ACTIONABLE',
+      `${label} was pressed, but the page moved or redrew it before the release, so it got no click. Look again, and click it if the press alone did not do what you meant.`,
+      { obstacle: 'moving' },
+    );
+  }
   if (unmet)
     throw new BrowserError('VALUE_REJECTED', `The input was delivered, but ${unmet}. Check what the page expects.`);
 }

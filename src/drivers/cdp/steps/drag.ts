@@ -19,7 +19,7 @@ export async function drag(visit: Visit, { target, to }: StepOf<'drag'>): Promis
   await visit.answer(destination.world.call('readyHover', to, visit.aimBudgetMs));
   const place = await visit.enter(target);
   if (destination.frame !== place.frame) await visit.approve('drop something', destination.frame);
-  const source = await approved(visit, place, 'drag', () => place.world.call('readyClick', target, visit.aimBudgetMs));
+  const source = await approved(visit, place, 'drag', () => place.world.call('readyDrag', target, visit.aimBudgetMs));
   const start = await pagePoint(visit, place, source.point, true);
 
   let data: Protocol.Input.DragData | undefined;
