@@ -13,7 +13,7 @@ import {
   planFill,
 } from './fields.ts';
 import { aimThroughFrame } from './frame-point.ts';
-import { arm, isWithholding } from './guard.ts';
+import { arm } from './guard.ts';
 import { recordAround } from './meaning.ts';
 import { frameOwner } from './outline.ts';
 import { checkMayUnlock, isReadOnly, unlockByFocus } from './read-only.ts';
@@ -23,7 +23,6 @@ import { hasEditContext, isControlRole, isEditingHost, isField, roleOf } from '.
 import { seenText } from './seen-text.ts';
 import { beginAction } from './settle.ts';
 import { currentRef, describe, identityOf, resolve } from './targets.ts';
-import { keyHandled } from './timing.ts';
 import { allElements, closest, contains, elementAt, focusedElement, scopeOf, shadowOf } from './tree.ts';
 
 export interface Readied {
@@ -234,12 +233,6 @@ export function readyFocused(inFilledField: boolean): Readied {
     'NOT_ACTIONABLE',
     `The text was entered, but Enter was not pressed: the focus has moved to ${describe(element)}.`,
   );
-}
-
-/** Lets the page handle a key. Typing stops when the guard is withholding it. */
-export async function mayTypeOn(): Promise<boolean> {
-  await keyHandled();
-  return !isWithholding();
 }
 
 /** Any press that this document sees has missed the frame, so the guard withholds it. */

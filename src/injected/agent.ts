@@ -21,6 +21,7 @@ import { nextArrow } from './steppers.ts';
 import { countMatches, resolve } from './targets.ts';
 import { nextFrame } from './timing.ts';
 import { countClosedRoots, isElement, learnClosedRoot } from './tree.ts';
+import { mayFillOn, mayTypeOn, selectBox } from './typing.ts';
 import { holdsUnsentInput } from './unsent.ts';
 
 const methods = {
@@ -39,12 +40,15 @@ const methods = {
   draw,
   holdsUnsentInput,
   look,
+  mayFillOn,
+  mayTypeOn,
   nextArrow,
   nextFrame,
   offerPaste,
   ping: (): void => {},
   resolve,
   sawPointer,
+  selectBox,
   standDown,
   takeAddedRoot: (): Element | undefined => takeAddedRoot() ?? (isDrawn() ? undefined : document.documentElement),
   redrawAll: (): void => markStale(document.documentElement),

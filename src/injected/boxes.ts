@@ -26,6 +26,17 @@ export function spelling(boxes: HTMLInputElement[], text: string): HTMLInputElem
 }
 
 export function isSpreadFrom(first: HTMLInputElement, text: string): boolean {
-  const parts = spelling(boxesFrom(first), text).map(({ value }) => value);
-  return parts.length > 1 && withoutGaps(parts.join('')) === withoutGaps(text);
+  const boxes = boxesFrom(first);
+  // The punctuation of a date or a phone number is drawn between its boxes.
+  return [text, text.replace(/[()./:]/g, '')].some((form) => {
+    const parts = spelling(boxes, form).map(({ value }) => value);
+    return parts.length > 1 && withoutGaps(parts.join('')) === withoutGaps(form);
+  });
+}
+
+/** The boxes of one character each that the text would go into. */
+export function codeBoxes(first: HTMLInputElement, text: string): HTMLInputElement[] {
+  const boxes = boxesFrom(first).slice(0, withoutGaps(text).length);
+  const end = boxes.findIndex((box) => box.maxLength !== 1 || box.disabled || box.readOnly);
+  return end < 0 ? boxes : boxes.slice(0, end);
 }

@@ -1,18 +1,19 @@
 // Filling and checking: how to do it for each kind of field, and whether it worked.
-import { clip } from '../core/text.ts';
-import { isSpreadFrom } from './boxes.ts';
+import { codeBoxes } from './boxes.ts';
 import { Hint } from './hint-bits.ts';
 import { hintsOf } from './hints.ts';
 import { recordOf, sameRecord } from './meaning.ts';
-import { drawAsDots, expectSpread, isPassword } from './passwords.ts';
+import { drawAsDots, expectSpread } from './passwords.ts';
+import { expectText } from './read-back.ts';
 import { Refusal } from './refusal.ts';
 import { hasEditContext, isControlRole, isEditingHost, isField, roleOf, VALUED } from './roles.ts';
 import { queryAll } from './selectors.ts';
-import { fieldValue, oneLine } from './states.ts';
+import { fieldValue } from './states.ts';
 import { isStepper, planSteps } from './steppers.ts';
 import { describe } from './targets.ts';
 import { closest, contains, focusedElement } from './tree.ts';
-import { chosenOptions, formattedValue, holdsTyped, takesFormat } from './values.ts';
+import { forgetTyping, planEmptying } from './typing.ts';
+import { chosenOptions, formattedValue, takesFormat } from './values.ts';
 import { isRendered } from './visibility.ts';
 
 export type FillPlan =
@@ -21,9 +22,9 @@ export type FillPlan =
   /**
    * `keys` is for a mask that is built from key presses. An `editor` keeps its own selection, so it is sent
    * "select all" first. A `code` editor is then offered a paste, since it would indent and complete typed text.
-   * `arrows` moves a custom slider or spin button to its number.
+   * `arrows` moves a custom slider or spin button to its number. `boxes` are those of a code, one a character.
    */
-  | { method: 'insert' | 'keys' | 'editor' | 'code' | 'arrows'; text: string; isEmpty: boolean };
+  | { method: 'insert' | 'keys' | 'boxes' | 'editor' | 'code' | 'arrows'; text: string; isEmpty: boolean };
 
 const MAX_MASKED_CHARS = 64;
 
@@ -88,21 +89,7 @@ function planAssignment(field: Element, assign: () => void, holds: () => boolean
   return { method: 'assign' };
 }
 
-function expectText(field: Element, text: string, held: () => string, partly: boolean): void {
-  expectation = () => {
-    const value = held();
-    // An editor draws only the lines in view, and a code split over several boxes moves the focus on.
-    const inPart =
-      (partly || !contains(field, focusedElement())) &&
-      value.trim() !== '' &&
-      text.replace(/\s/g, '').includes(value.replace(/\s/g, ''));
-    if (!field.isConnected || holdsTyped(value, text) || inPart) return undefined;
-    if (field instanceof HTMLInputElement && isSpreadFrom(field, text)) return undefined;
-    return `${describe(field)} now holds ${isPassword(field) ? 'something else' : JSON.stringify(clip(oneLine(value), 200))}`;
-  };
-}
-
-function planTextField(field: HTMLInputElement | HTMLTextAreaElement, given: string): FillPlan {
+function planTextField(field: HTMLInputElement | HTMLTextAreaElement, given: string, secret: boolean): FillPlan {
   const single = field instanceof HTMLInputElement;
   const text = single
     ? field.type === 'number'
@@ -120,8 +107,14 @@ function planTextField(field: HTMLInputElement | HTMLTextAreaElement, given: str
   const { width, height } = field.getBoundingClientRect();
   if (!single && (width < 16 || height < 4 || getComputedStyle(field).opacity === '0'))
     return { method: 'code', text, isEmpty: false };
-  expectText(field, text, () => field.value, false);
+  expectation = expectText(field, text, secret);
   placeCaret(field, 'all');
+  const boxes = single && splitCode ? codeBoxes(field, text) : [];
+  if (single && boxes.length > 1) {
+    const filled = boxes.filter(({ value }) => value !== '');
+    planEmptying(field, filled);
+    return { method: 'boxes', text: text.replace(/\s/g, ''), isEmpty: filled.length === 0 };
+  }
   const masked = splitCode || /__/.test(field.value + field.placeholder) || (hintsOf(field) & Hint.keys) !== 0;
   if (single && masked && text !== '' && text.length <= MAX_MASKED_CHARS) {
     return { method: 'keys', text, isEmpty: !/[\p{L}\p{N}]/u.test(field.value) };
@@ -154,10 +147,11 @@ export function planFill(field: Element, text: string, secret: boolean): FillPla
       () => field.value === value,
     );
   }
-  if (field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement) return planTextField(field, text);
+  if (field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement)
+    return planTextField(field, text, secret);
   if (field instanceof HTMLElement && field.isContentEditable) {
     // Editors show their placeholder as content, so an emptied one cannot be told from one that refused.
-    if (text !== '') expectText(field, text, () => field.innerText, text.length > 2000);
+    if (text !== '') expectation = expectText(field, text, secret);
     placeCaret(field, 'all');
   }
   return { method: hasEditContext(field) ? 'code' : 'editor', text, isEmpty: false };
@@ -206,6 +200,7 @@ export function unmetExpectation(): string | undefined {
 }
 
 export function expectNothing(): void {
+  forgetTyping();
   expectation = undefined;
   assignment = undefined;
 }

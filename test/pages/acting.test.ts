@@ -295,6 +295,45 @@ describe('fill', () => {
     await user.click('Verify');
     await user.recorded('code', '4821');
   });
+
+  test.each([
+    ['when filled', 'oninput="if (value) nextSibling?.focus()"'],
+    ['on any input', 'oninput="nextSibling?.focus()" onfocus="select()"'],
+  ])('replaces the code in boxes that pass the focus on %s, and shows the page no mix of the two', async (_, on) => {
+    const user = await visit(`<p id="row">${`<input maxlength="1" aria-label="Digit" ${on}>`.repeat(4)}</p><script>
+      row.oninput = () => { const code = [...row.children].map(box => box.value).join(''); if (code[3]) rec('code', code); }</script>`);
+    await user.fill('Digit', '1234');
+    await user.fill('Digit', '56 38');
+    await user.recorded('code', '1234', '5638');
+  });
+
+  test('says when a field cuts the text short, and types none of the rest outside a field', async () => {
+    const redrawn = (
+      name,
+      more,
+    ) => `<p oninput="const { value } = event.target; innerHTML += ''; firstChild.value = value; ${more}"
+      ><input aria-label="${name}" placeholder="__"></p>`;
+    const user =
+      await visit(`<input aria-label="IBAN" oninput="if (value[8]) value = value.slice(0, 8), next.focus()"><input id="next">
+      ${redrawn('Lossy', '')}${redrawn('Sound', 'firstChild.focus()')}<input aria-label="Brief" placeholder="__" oninput="this.remove()">
+      <script>onkeydown = e => { if (e.target === document.body) rec('shortcut'); }</script>`);
+    await expect(user.fill('IBAN', '1234567890123')).rejects.toThrow(/^VALUE_REJECTED.*"12345678"/);
+    await expect(user.fill('Lossy', 'hello')).rejects.toThrow(/^VALUE_REJECTED.*drawn afresh.*"h"/);
+    await expect(user.fill('Brief', 'hello')).rejects.toThrow(/^VALUE_REJECTED.*left the page/);
+    expect((await user.fill('Sound', 'hello')).changes).toContain(': hello');
+    await user.recorded('shortcut');
+  });
+
+  test('says when a dialog stops the typing, or comes before Enter', async () => {
+    const user = await visit(`<form onsubmit="rec('sent'); return false">
+      <input aria-label="Sum" onkeydown="event.key === '.' && alert('Whole numbers only')"></form>`);
+    const stopped = await user.fill('Sum', '12.50', { submit: true });
+    expect(stopped.text).toMatch(/stopped the typing.*\nEnter was not pressed/);
+    await user.dialog(true);
+    expect((await user.fill('Sum', '12.')).text).not.toMatch(/typing|Enter/);
+    await user.dialog(true);
+    await user.recorded('sent');
+  });
 });
 
 test('check sets styled boxes and switches once, and says when the page refuses', async () => {

@@ -117,10 +117,13 @@ export async function perform(visit: Visit, steps: (Step | CustomStep)[]): Promi
     if (index > 0 && page.dialog && step.action !== 'dialog') break;
     let target: string | undefined;
     for (const part of partsOf(step)) {
+      if (part !== step && page.dialog) {
+        page.tell('Enter was not pressed, because a dialog opened first.');
+        break;
+      }
       const waits = await performStep(visit, part);
       pending = part.action === 'wait' ? pending && (page.effects.hasOpenWrite || loader.pending !== undefined) : waits;
       target ??= visit.sent?.label;
-      if (page.dialog) break;
     }
     ran.push({ action: step.action === 'custom' ? step.name : step.action, target });
   }

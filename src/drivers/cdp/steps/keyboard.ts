@@ -1,3 +1,4 @@
+import { hasCode } from '../../../core/errors.ts';
 import type { Chord, StepOf, Target } from '../../../core/steps.ts';
 import { clip } from '../../../core/text.ts';
 import type { Aimed } from '../../../injected/actions.ts';
@@ -24,14 +25,34 @@ function insert(visit: Visit, text: string): Promise<void> {
   return visit.answer(visit.page.session.send('Input.insertText', { text }));
 }
 
+/** A dialog ends the step, so the result has to say when it came before the last of the input. */
+async function withMoreToSend<T>(visit: Visit, work: Promise<T>): Promise<T> {
+  try {
+    return await work;
+  } catch (error) {
+    if (hasCode(error, 'DIALOG_OPEN'))
+      visit.page.tell('The dialog stopped the typing before its end. Answer it, then see what the field holds.');
+    throw error;
+  }
+}
+
 /** Key by key, and in turn, so that a mask can move the caret between two of them. */
-async function typeText(visit: Visit, { world }: Place, text: string): Promise<void> {
-  for (const { segment } of new Intl.Segmenter().segment(text)) {
+async function typeText(
+  visit: Visit,
+  { world }: Place,
+  text: string,
+  goesOn: 'mayTypeOn' | 'mayFillOn',
+): Promise<void> {
+  const typeKey = async (segment: string, check: typeof goesOn): Promise<boolean> => {
     if (/^\r?\n$/.test(segment)) await strike(visit, plainKey('Enter'));
     else if (/^[ -~]$/.test(segment)) await strike(visit, plainKey(segment));
     else await insert(visit, segment);
-    if (!(await visit.answer(world.call('mayTypeOn')))) return;
-  }
+    return visit.answer(world.call(check));
+  };
+  const segments = Array.from(new Intl.Segmenter().segment(text), ({ segment }) => segment);
+  const last = segments.pop();
+  for (const segment of segments) if (!(await withMoreToSend(visit, typeKey(segment, goesOn)))) return;
+  if (last !== undefined) await typeKey(last, 'mayTypeOn');
 }
 
 async function pressArrows(visit: Visit, { world }: Place): Promise<void> {
@@ -55,17 +76,30 @@ async function aimAtField(visit: Visit, place: Place, target: Target, verb: stri
   return aimed;
 }
 
-async function enterText(visit: Visit, place: Place, plan: Exclude<FillPlan, { method: 'assign' }>): Promise<void> {
-  const { method, text, isEmpty } = plan;
-  if (method === 'arrows') return pressArrows(visit, place);
+type TypingPlan = Exclude<FillPlan, { method: 'assign' }>;
+
+/** Selects or removes what the field holds. Resolves to whether the text may follow. */
+async function makeRoom(visit: Visit, { world }: Place, { method, isEmpty }: TypingPlan): Promise<boolean> {
   if (method === 'editor' || method === 'code') {
     await strike(visit, SELECT_ALL);
-    if (!(await visit.answer(place.world.call('mayTypeOn')))) return;
-    if (method === 'code' && text !== '' && (await visit.answer(place.world.call('offerPaste', text)))) return;
+    return visit.answer(world.call('mayTypeOn'));
   }
-  if (text === '' || (method === 'keys' && !isEmpty)) await strike(visit, plainKey('Backspace'));
-  if (method === 'keys') await typeText(visit, place, text);
-  else if (text !== '') await insert(visit, text);
+  if (method === 'insert' || isEmpty) return true;
+  if (method === 'keys') return strike(visit, plainKey('Backspace')).then(() => true);
+  for (;;) {
+    const box = await visit.answer(world.call('selectBox'));
+    if (box !== 'filled') return box === 'first';
+    await strike(visit, plainKey('Backspace'));
+  }
+}
+
+async function enterText(visit: Visit, place: Place, plan: TypingPlan): Promise<void> {
+  const { method, text } = plan;
+  if (method === 'arrows') return withMoreToSend(visit, pressArrows(visit, place));
+  if (!(await withMoreToSend(visit, makeRoom(visit, place, plan)))) return;
+  if (text === '') return strike(visit, plainKey('Backspace'));
+  if (method === 'keys' || method === 'boxes') return typeText(visit, place, text, 'mayFillOn');
+  if (method !== 'code' || !(await visit.answer(place.world.call('offerPaste', text)))) await insert(visit, text);
 }
 
 export async function fill(visit: Visit, { target, value }: StepOf<'fill'>): Promise<void> {
@@ -145,7 +179,7 @@ export async function type(visit: Visit, { target, text }: StepOf<'type'>): Prom
   const submits = submitter ? text.includes('\n') : text.endsWith('\n');
   await withKeyboard(visit, () => {
     visit.beginInput(label, submits ? `activate ${submitter ?? identity}` : `type ${identity} ${text}`);
-    return typeText(visit, place, text);
+    return typeText(visit, place, text, 'mayTypeOn');
   });
 }
 
