@@ -22,7 +22,7 @@ const MAX_LOOKS = 30;
 export interface Settled {
   pending: boolean;
   delivery: Delivery | undefined;
-  unmet: string | undefined;
+  unmet: Look['unmet'];
 }
 
 export class Settling {

@@ -25,7 +25,7 @@ export class Visit {
   /** The documents that the step under way has readied, the target's own first. */
   places: Place[] = [];
   /** What the step under way has sent input to, once it has. */
-  sent: { label: string | undefined } | undefined;
+  sent: { label: string | undefined; at: number } | undefined;
 
   constructor(page: CdpPage, operation: Operation) {
     this.page = page;
@@ -154,7 +154,7 @@ export class Visit {
   beginInput(label: string | undefined, action: string | undefined): void {
     const key = action && createHash('sha1').update(action).digest('base64url').slice(0, 12);
     this.operation.beginInput(key);
-    this.sent = { label };
+    this.sent = { label, at: performance.now() };
     this.page.lastInput = { label, at: Date.now() };
     this.page.inputTaken = false;
     this.page.chooser = undefined;
