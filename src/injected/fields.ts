@@ -28,8 +28,13 @@ export type FillPlan =
 
 const MAX_MASKED_CHARS = 64;
 
-/** Returns what is wrong, if anything. */
-type Expectation = () => string | undefined;
+/**
+ * How a field differs from what was asked for. A `state` may yet change with a server's answer. Text that has left
+ * its field may have been sent off (`emptied`), or has become chips (`tagged`).
+ */
+export type Unmet = { reason: string } & ({ kind: 'value' | 'state' | 'tagged' } | { kind: 'emptied'; text: string });
+
+type Expectation = () => Unmet | undefined;
 let expectation: Expectation | undefined;
 let assignment: (() => void) | undefined;
 
@@ -85,7 +90,9 @@ function planAssignment(field: Element, assign: () => void, holds: () => boolean
     field.dispatchEvent(new Event('change', { bubbles: true }));
   };
   expectation = () =>
-    holds() || !isField(field) ? undefined : `the page set ${describe(field)} to ${JSON.stringify(fieldValue(field))}`;
+    holds() || !isField(field)
+      ? undefined
+      : { kind: 'state', reason: `the page set ${describe(field)} to ${JSON.stringify(fieldValue(field))}` };
   return { method: 'assign' };
 }
 
@@ -136,7 +143,11 @@ export function planFill(field: Element, text: string, secret: boolean): FillPla
   }
   focus(field);
   if (isStepper(field)) {
-    expectation = planSteps(field, text);
+    const shortfall = planSteps(field, text);
+    expectation = () => {
+      const reason = shortfall();
+      return reason === undefined ? undefined : { kind: 'value', reason };
+    };
     return expectation() ? { method: 'arrows', text, isEmpty: false } : { method: 'assign' };
   }
   if (field instanceof HTMLInputElement && takesFormat(field.type) && field.type !== 'number') {
@@ -191,11 +202,11 @@ export function expectChecked(element: Element, checked: boolean): void {
     // A list that drops a ticked row may give its box to the next one.
     if (!sameRecord(record, recordOf(element), element)) return undefined;
     const word = state === 'mixed' ? 'partly checked' : state ? 'checked' : 'unchecked';
-    return `${describe(element)} is ${state === before ? 'still' : 'now'} ${word}`;
+    return { kind: 'state', reason: `${describe(element)} is ${state === before ? 'still' : 'now'} ${word}` };
   };
 }
 
-export function unmetExpectation(): string | undefined {
+export function unmetExpectation(): Unmet | undefined {
   return expectation?.();
 }
 

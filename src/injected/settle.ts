@@ -1,7 +1,7 @@
 // The page's side of waiting for what an action caused.
 import { type Activity, ANSWER_EVENT, ASK_EVENT, type Question } from './activity-protocol.ts';
 import type { Changes } from './compare.ts';
-import { expectNothing, unmetExpectation } from './fields.ts';
+import { expectNothing, type Unmet, unmetExpectation } from './fields.ts';
 import { type Delivery, standDown } from './guard.ts';
 import { reveals } from './motion.ts';
 import { animations, forgetCalmRoots, listenIn, markStale, peekDirt } from './mutations.ts';
@@ -20,7 +20,7 @@ export type Patience = 'none' | 'short' | 'long';
 export interface Look extends Activity {
   delivery: Delivery | undefined;
   /** Why a field does not hold what it should. */
-  unmet: string | undefined;
+  unmet: Unmet | undefined;
   /** The page has begun a download, which the browser reports a moment later. */
   savesFile: boolean;
   /** Absent when there are new elements, which the driver examines first. */

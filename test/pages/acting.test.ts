@@ -324,6 +324,31 @@ describe('fill', () => {
     await user.recorded('shortcut');
   });
 
+  test('gives a receipt when the page takes the text out of the field, and then presses no Enter', async () => {
+    const user = await visit({
+      '/': `<form onsubmit="rec('enter'); return false"><p id="news"></p><input aria-label="Code" oninput="fetch('/verify',
+          { method: 'POST', body: value }).then(() => { value = ''; news.textContent = 'Verified'; })"></form>
+        <div><input aria-label="Tags" oninput="const tags = value.split(','); value = tags.pop();
+          for (const tag of tags) insertAdjacentHTML('beforebegin', '<span>' + tag + ' ×</span>')"></div>`,
+      '/verify': ({ send }) => send('ok'),
+    });
+    const verified = await user.fill('Code', '123456', { submit: true });
+    expect(verified.text).toMatch(/^done\nPOST \/verify 200\n.*took the text.*\nEnter was not pressed.*\n.*Verified/);
+    expect((await user.fill('Tags', 'red,')).changes).toContain('red');
+    expect((await user.fill('Tags', 'green, blue')).changes).toMatch(/green.*blue/s);
+    expect(user.site.hits('/verify')).toEqual(['POST 123456']);
+    await user.recorded('enter');
+  });
+
+  test('does not take a field that throws the text away for one that has sent it', async () => {
+    const user = await visit({
+      '/': `<input aria-label="Count" oninput="news.textContent = value + ' is no number'; value = '';
+        fetch('/draft', { method: 'POST', body: 'count=' })"><p id="news"></p>`,
+      '/draft': ({ send }) => send('ok'),
+    });
+    await expect(user.fill('Count', 'many')).rejects.toThrow(/^VALUE_REJECTED.*\/draft 200.*many is no number/);
+  });
+
   test('says when a dialog stops the typing, or comes before Enter', async () => {
     const user = await visit(`<form onsubmit="rec('sent'); return false">
       <input aria-label="Sum" onkeydown="event.key === '.' && alert('Whole numbers only')"></form>`);
@@ -334,6 +359,19 @@ describe('fill', () => {
     await user.dialog(true);
     await user.recorded('sent');
   });
+});
+
+test('check is pending while a switch waits for its server', async () => {
+  const { handler, release } = gate();
+  const user = await visit({
+    '/': `<button role="switch" aria-checked="false" onclick="fetch('/set', { method: 'POST' }).then(() => this.ariaChecked = true)">Backups</button>`,
+    '/set': handler,
+  });
+  expect((await user.check('Backups', true)).text).toMatch(/^pending.*\nPOST \/set unanswered\n.*still unchecked/);
+  await expect(user.check('Backups', true)).rejects.toThrow(/^REQUEST_PENDING/);
+  release();
+  await expect.poll(user.snapshot, { timeout: 10_000 }).toContain('[checked]');
+  expect(user.site.hits('/set')).toHaveLength(1);
 });
 
 test('check sets styled boxes and switches once, and says when the page refuses', async () => {

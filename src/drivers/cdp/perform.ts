@@ -4,8 +4,9 @@ import { BrowserError } from '../../core/errors.ts';
 import { CARRIED_OUT, type Receipt } from '../../core/receipt.ts';
 import { excerpt, offsetOfLine } from '../../core/snapshot-lines.ts';
 import type { Step } from '../../core/steps.ts';
-import { type Settled, Settling } from './settling.ts';
+import { Settling } from './settling.ts';
 import { runStep } from './steps/index.ts';
+import { type Judged, judge } from './steps/judge.ts';
 import type { Visit } from './visit.ts';
 
 /** A receipt is a glance: a snapshot gives the rest. */
@@ -18,31 +19,7 @@ export interface CustomStep {
   run(visit: Visit): Promise<void>;
 }
 
-function judge({ delivery, unmet }: Settled, visit: Visit): void {
-  const label = visit.sent?.label ?? 'the target';
-  // Left unsettled, this failure is OUTCOME_UNKNOWN: the input went somewhere, and not where it was aimed.
-  if (delivery?.state === 'unseen') throw new BrowserError('NOT_ACTIONABLE', `${label} did not see the input.`);
-  visit.operation.endInput();
-  if (delivery?.state === 'withheld') {
-    throw new BrowserError(
-      'NOT_ACTIONABLE',
-      `The page changed as the input arrived, and it would have gone to ${delivery.instead} instead of ${label}. It was withheld from the page. Look again, then retry.`,
-      { obstacle: 'covered' },
-    );
-  }
-  if (delivery?.state === 'slipped') {
-    throw new BrowserError(
-      'NOT_ACTIONABLE',
-      `${label} was pressed, but the page moved or redrew it before the release, so it got no click. Look again, and click it if the press alone did not do what you meant.`,
-      { obstacle: 'moving' },
-    );
-  }
-  if (unmet)
-    throw new BrowserError('VALUE_REJECTED', `The input was delivered, but ${unmet}. Check what the page expects.`);
-}
-
-/** Resolves to whether a request of the step is still unanswered. */
-async function performStep(visit: Visit, step: Step | CustomStep): Promise<boolean> {
+async function performStep(visit: Visit, step: Step | CustomStep): Promise<Judged> {
   const { page, operation } = visit;
   const { documents } = page.loader;
   visit.places = [];
@@ -50,11 +27,10 @@ async function performStep(visit: Visit, step: Step | CustomStep): Promise<boole
   let known = true;
   try {
     await (step.action === 'custom' ? step.run(visit) : runStep(visit, step));
-    if (!visit.sent) return false;
+    if (!visit.sent) return { pending: false };
     page.inputTaken = true;
     const settled = await new Settling(visit, documents, step.action === 'fill' || step.action === 'type').run();
-    judge(page.dialog ? { ...settled, delivery: undefined, unmet: undefined } : settled, visit);
-    return settled.pending;
+    return judge(visit, page.dialog ? { ...settled, delivery: undefined, unmet: undefined } : settled);
   } catch (error) {
     for (const { world } of visit.places) world.call('standDown').catch(ignore);
     // A dialog, or a popup's closing, is the page's answer to the input.
@@ -65,7 +41,7 @@ async function performStep(visit: Visit, step: Step | CustomStep): Promise<boole
     known = !visit.sent || answered || !operation.signal.aborted;
     if (!visit.sent || !answered) throw error;
     operation.endInput();
-    return page.session.ended !== undefined && page.effects.own.some(({ status }) => status === undefined);
+    return { pending: page.session.ended !== undefined && page.effects.own.some(({ status }) => status === undefined) };
   } finally {
     page.effects.end(known);
   }
@@ -116,13 +92,18 @@ export async function perform(visit: Visit, steps: (Step | CustomStep)[]): Promi
     if (index > 0 && step.action !== 'wait' && (pending || page.session.ended)) break;
     if (index > 0 && page.dialog && step.action !== 'dialog') break;
     let target: string | undefined;
+    let taken: boolean | undefined;
     for (const part of partsOf(step)) {
-      if (part !== step && page.dialog) {
-        page.tell('Enter was not pressed, because a dialog opened first.');
+      if (part !== step && (page.dialog || taken)) {
+        page.tell(`Enter was not pressed, because ${taken ? 'the field is empty' : 'a dialog opened first'}.`);
         break;
       }
-      const waits = await performStep(visit, part);
-      pending = part.action === 'wait' ? pending && (page.effects.hasOpenWrite || loader.pending !== undefined) : waits;
+      const judged = await performStep(visit, part);
+      taken = judged.taken;
+      pending =
+        part.action === 'wait'
+          ? pending && (page.effects.hasOpenWrite || loader.pending !== undefined)
+          : judged.pending;
       target ??= visit.sent?.label;
     }
     ran.push({ action: step.action === 'custom' ? step.name : step.action, target });
