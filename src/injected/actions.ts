@@ -1,6 +1,7 @@
 // What the driver calls just before it sends input. Each either readies the element or refuses.
 import type { Target } from '../core/steps.ts';
 import { aim, isDisabled, type Point } from './aim.ts';
+import { pickUp } from './carried.ts';
 import {
   checkedState,
   checkTakesText,
@@ -91,6 +92,7 @@ export async function readyClick(target: Target, budgetMs: number): Promise<Aime
 export async function readyDrag(target: Target, budgetMs: number): Promise<Aimed> {
   const element = controlFilling(resolve(target));
   const point = await aimAt(element, { enabled: true }, budgetMs);
+  pickUp(element, point);
   return { ...ready(element, 'drag'), point };
 }
 
@@ -98,19 +100,6 @@ export async function readyHover(target: Target, budgetMs: number): Promise<Aime
   const element = resolve(target);
   const point = await aimAt(element, { enabled: false, anywhere: true }, budgetMs);
   return { ...ready(element), point };
-}
-
-/** Where to drop. The dragged thing may lie over it, so only its position counts. */
-export function dropPoint(target: Target): Point {
-  const element = resolve(target);
-  const centre = (): Point => {
-    const { x, y, width, height } = element.getBoundingClientRect();
-    return { x: x + width / 2, y: y + height / 2 };
-  };
-  const { x, y } = centre();
-  if (x < 0 || y < 0 || x >= innerWidth || y >= innerHeight)
-    element.scrollIntoView({ block: 'center', inline: 'center', behavior: 'instant' });
-  return centre();
 }
 
 export function readyPoint(point: Point): Aimed {

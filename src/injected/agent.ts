@@ -4,6 +4,7 @@ import type { Target } from '../core/steps.ts';
 import * as actions from './actions.ts';
 import type { Point } from './aim.ts';
 import { contentMethods } from './content.ts';
+import { droppingMethods } from './dropping.ts';
 import { dsbMethods } from './dsb.ts';
 import { applyFill, offerPaste } from './fields.ts';
 import { mapFromFrame } from './frame-point.ts';
@@ -28,6 +29,7 @@ const methods = {
   ...actions,
   ...reading,
   ...contentMethods,
+  ...droppingMethods,
   ...dsbMethods,
   ...plainFieldMethods,
   applyFill: (text?: string): void => {

@@ -65,7 +65,7 @@ function boxesOf(element: Element): DOMRect[] {
   return [...childrenOf(element)].flatMap((child) => (child instanceof Element ? boxesOf(child) : [])).slice(0, 5);
 }
 
-function* pointsOn(surfaces: Element[]): Generator<Point> {
+export function* pointsOn(surfaces: Element[]): Generator<Point> {
   for (const box of surfaces.flatMap(boxesOf)) {
     const [left, right] = [Math.max(box.left, 0), Math.min(box.right, innerWidth)];
     const [top, bottom] = [Math.max(box.top, 0), Math.min(box.bottom, innerHeight)];
@@ -76,7 +76,7 @@ function* pointsOn(surfaces: Element[]): Generator<Point> {
   }
 }
 
-function coverName(hit: Element, element: Element): string {
+export function coverName(hit: Element, element: Element): string {
   const inside = closest(hit, (up) => isAnotherControl(up) && up !== element);
   if (inside && contains(element, inside)) return `${describe(inside)}, which is inside it`;
   const layer = closest(

@@ -12,6 +12,7 @@ const POINTER = ['pointerdown', 'mousedown', 'pointerup', 'mouseup', 'click', 'd
 const GESTURES = {
   pointer: POINTER,
   drag: POINTER,
+  click: ['click'],
   keys: ['keydown', 'keypress', 'beforeinput', 'textInput', 'keyup'],
 };
 /** A guard that nobody stood down, say after a lost connection, must not swallow the person's own input. */
@@ -89,6 +90,19 @@ export function arm(element: Element, gesture: Watch['gesture'], ref: string | u
     gesture,
     expires: performance.now() + EXPIRY_MS,
     delivery: { state: 'unseen' },
+    hovered: false,
+  };
+}
+
+/** A release on the element that was pressed makes a click, also at the end of a drag that is called off. */
+export function withholdClick(element: Element): void {
+  const delivery: Delivery = { state: 'withheld', instead: describe(element) };
+  watch = {
+    element,
+    ref: undefined,
+    gesture: 'click',
+    expires: performance.now() + GESTURE_MS,
+    delivery,
     hovered: false,
   };
 }

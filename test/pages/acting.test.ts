@@ -477,6 +477,53 @@ describe('drag', () => {
     await user.drag('Chip', 'Bin');
     await user.recorded('dropped', ['Bin', true]);
   });
+
+  const zones = (trash) => `<div id="doc" style="width:80px">Doc</div>
+    <div id="archive" style="height:100px;margin-top:30px">Archive</div>
+    <div id="trash" style="position:fixed;left:0;right:0;${trash}">Trash</div><button onclick="rec('hit', 'save')">Save</button>`;
+  const byBrowser = `<script>doc.draggable = true; doc.ondragstart = () => { setTimeout(() => window.started?.()); };
+    ondragover = e => e.preventDefault(); ondrop = e => rec('hit', e.target.id)</script>`;
+  const byPointer = `<script>let ghost; doc.onclick = () => rec('hit', 'click');
+    doc.onmousedown = e => { e.preventDefault(); ghost = document.createElement('div'); ghost.textContent = '1 item';
+      document.body.append(ghost); window.started?.(); };
+    onmousemove = e => { if (ghost) ghost.style = 'position:fixed;width:400px;height:300px;left:' + (e.x - 200) + 'px;top:' + (e.y - 150) + 'px'; };
+    onmouseup = e => { if (!ghost) return; ghost.remove(); ghost = null;
+      const { id } = document.elementFromPoint(e.x, e.y) ?? doc; if (id !== 'doc') rec('hit', id); }</script>`;
+
+  describe.each([
+    ['HTML', byBrowser],
+    ['pointer', byPointer],
+  ])('by %s events', (_, script) => {
+    test('drops on the part of its destination that is not covered', async () => {
+      const user = await visit(zones('top:80px;height:50px') + script);
+      await user.drag('#doc', '#archive');
+      await user.recorded('hit', 'archive');
+    });
+
+    test('names a cover that comes with the drag, and drops nowhere', async () => {
+      const user = await visit(
+        `${zones('top:0;height:200px;display:none')}${script}<script>started = () => trash.style.display = ''</script>`,
+      );
+      await expect(user.drag('#doc', '#archive')).rejects.toThrow(/^NOT_ACTIONABLE.*covered by .*Trash.*called off/);
+      await user.recorded('hit');
+    });
+
+    test('is not completed by the next click after a cancel or a dialog', async () => {
+      const cancel = new AbortController();
+      const user = await visit({
+        '/': `${zones('display:none')}${script}<script>started = () => { started = () => alert('Locked');
+          const request = new XMLHttpRequest(); request.open('GET', '/started', false); request.send(); }</script>`,
+        '/started': ({ send }) => cancel.abort() ?? send(),
+      });
+      const steps = [{ action: 'drag', ref: '#doc', to: '#archive' }];
+      await expect(user.call('act', { steps }, { signal: cancel.signal })).rejects.toThrow(/^OUTCOME_UNKNOWN/);
+      await user.click('Save');
+      expect((await user.act(...steps)).text).toContain('stopped the drag');
+      await user.dialog(true);
+      await user.click('Save');
+      await user.recorded('hit', 'save', 'save');
+    });
+  });
 });
 
 describe('act', () => {

@@ -5,6 +5,7 @@ import { CARRIED_OUT, type Receipt } from '../../core/receipt.ts';
 import { excerpt, offsetOfLine } from '../../core/snapshot-lines.ts';
 import type { Step } from '../../core/steps.ts';
 import { Settling } from './settling.ts';
+import { callOffInterruptedDrag } from './steps/held-drag.ts';
 import { runStep } from './steps/index.ts';
 import { type Judged, judge } from './steps/judge.ts';
 import type { Visit } from './visit.ts';
@@ -26,6 +27,7 @@ async function performStep(visit: Visit, step: Step | CustomStep): Promise<Judge
   visit.sent = undefined;
   let known = true;
   try {
+    await callOffInterruptedDrag(page);
     await (step.action === 'custom' ? step.run(visit) : runStep(visit, step));
     if (!visit.sent) return { pending: false };
     page.inputTaken = true;

@@ -6,6 +6,7 @@ import { clip } from '../../../core/text.ts';
 import { matchesUrl } from '../../../core/urls.ts';
 import { setOffline } from '../network-guard.ts';
 import type { Visit } from '../visit.ts';
+import { callOffInterruptedDrag } from './held-drag.ts';
 
 const POLL_MS = 25;
 
@@ -18,6 +19,7 @@ export async function answerDialog(visit: Visit, { accept, text }: StepOf<'dialo
   visit.beginInput(undefined, undefined);
   await page.session.send('Page.handleJavaScriptDialog', { accept, promptText: text ?? dialog.defaultValue });
   await page.pulse.until(() => page.dialog !== dialog, Number.POSITIVE_INFINITY, operation.signal);
+  await callOffInterruptedDrag(page);
   if (dialog.type === 'beforeunload' && accept)
     await visit.until(() => page.loader.pending || !page.loader.parsed, 500);
 }
