@@ -120,7 +120,7 @@ function planTextField(field: HTMLInputElement | HTMLTextAreaElement, given: str
   if (single && boxes.length > 1) {
     const filled = boxes.filter(({ value }) => value !== '');
     planEmptying(field, filled);
-    return { method: 'boxes', text: text.replace(/\s/g, ''), isEmpty: filled.length === 0 };
+    return { method: 'boxes', text: text.replace(/[\s-]/g, ''), isEmpty: filled.length === 0 };
   }
   const masked = splitCode || /__/.test(field.value + field.placeholder) || (hintsOf(field) & Hint.keys) !== 0;
   if (single && masked && text !== '' && text.length <= MAX_MASKED_CHARS) {
