@@ -14,6 +14,8 @@ interface Carried {
   places: WeakMap<Element, DOMRect>;
   followers: WeakSet<Element>;
   observer: MutationObserver;
+  /** An element has been taken out and put in elsewhere, as in a list that sorts itself. */
+  reordered: boolean;
 }
 
 let carried: Carried | undefined;
@@ -25,6 +27,8 @@ function notePointer({ clientX, clientY }: PointerEvent): void {
 function notePlaces(records: MutationRecord[]): void {
   if (!carried) return;
   const { places, followers, pointer } = carried;
+  const removed = records.flatMap(({ removedNodes }) => [...removedNodes]);
+  carried.reordered ||= removed.some((node) => node instanceof Element && node.isConnected);
   const nodes = records.flatMap(({ type, target, addedNodes }) => (type === 'attributes' ? target : [...addedNodes]));
   for (const node of new Set(nodes)) {
     if (!(node instanceof Element)) continue;
@@ -45,7 +49,16 @@ export function pickUp(source: Element, pointer: Point): void {
     observer.observe(root, { subtree: true, childList: true, attributes: true });
   addEventListener('pointermove', notePointer, true);
   const text = source.textContent.trim();
-  carried = { source, text, scrolls, pointer, observer, places: new WeakMap(), followers: new WeakSet() };
+  carried = {
+    source,
+    text,
+    scrolls,
+    pointer,
+    observer,
+    reordered: false,
+    places: new WeakMap(),
+    followers: new WeakSet(),
+  };
 }
 
 export function endCarrying(): void {
@@ -55,6 +68,8 @@ export function endCarrying(): void {
 }
 
 export const carriedSource = (): Element | undefined => carried?.source;
+
+export const hasReordered = (): boolean => carried?.reordered ?? false;
 
 /** Whether `hit` is a part of the dragged element, or of a picture of it, that lies over `below`. */
 export function isGhost(hit: Element, below: Element): boolean {

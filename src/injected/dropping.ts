@@ -1,7 +1,7 @@
 // Where a drag may end: on a part of its destination that nothing covers, or else back where it began.
 import type { Target } from '../core/steps.ts';
 import { coverName, type Point, pointsOn } from './aim.ts';
-import { carriedSource, endCarrying, isGhost, scrollBack } from './carried.ts';
+import { carriedSource, endCarrying, hasReordered, isGhost, scrollBack } from './carried.ts';
 import { mapFromFrame } from './frame-point.ts';
 import { withholdClick } from './guard.ts';
 import { frameOwner } from './outline.ts';
@@ -26,6 +26,8 @@ export interface Spots {
 
 let aimed: { destination: Element; box: DOMRect } | undefined;
 
+const isBlank = (element: Element): boolean => element.textContent.trim() === '' && !entryOf(element);
+
 function topmostAt({ x, y }: Point, below: Element): Element | undefined {
   const hit = elementAt(x, y);
   if (!hit || !isGhost(hit, below)) return hit;
@@ -47,7 +49,7 @@ function isSheetOver(hit: Element, destination: Element): boolean {
   const { width, height } = hit.getBoundingClientRect();
   const { clientWidth, clientHeight } = document.documentElement;
   const fillsView = width >= clientWidth - SLACK_PX && height >= Math.min(clientHeight, innerHeight) - SLACK_PX;
-  return fillsView && hit.childElementCount === 0 && hit.textContent.trim() === '' && !entryOf(hit);
+  return fillsView && hit.childElementCount === 0 && isBlank(hit);
 }
 
 const takesDropFor = (hit: Element | undefined, destination: Element): boolean =>
@@ -78,18 +80,23 @@ function dropSpots(target: Target, block: ScrollLogicalPosition | undefined, aga
   return { free: [...new Set([...ownPart, ...free])], cover };
 }
 
-/** The last look, with the pointer there. A list that sorts itself has by then moved the destination out of the way. */
+/** A list that sorts itself moves the destination out of the way, and leaves a gap or another item under the pointer. */
+function isSortingUnder(hit: Element, destination: Element): boolean {
+  const layer = closest(hit, (up) => contains(up, destination) || /fixed|sticky/.test(getComputedStyle(up).position));
+  if (!layer || !contains(layer, destination)) return false;
+  if (hasReordered() || isBlank(hit) || (hit === layer && !hit.matches('html,body'))) return true;
+  return closest(destination, (up) => up === layer || getComputedStyle(up).transform !== 'none') !== layer;
+}
+
+/** The last look, with the pointer there. */
 function confirmSpot(point: Point): Spots {
   const spot = { own: point, at: point };
   if (!aimed?.destination.isConnected) return { free: [spot] };
   const { destination, box } = aimed;
   const hit = topmostAt(point, destination);
-  const now = destination.getBoundingClientRect();
-  const gaveWay =
-    now.x !== box.x || now.y !== box.y || now.height !== box.height || destination.getAnimations().length > 0;
-  const layer = closest(hit, (up) => contains(up, destination) || /fixed|sticky/.test(getComputedStyle(up).position));
-  const sorts = gaveWay && layer !== undefined && contains(layer, destination);
-  return sorts ? { free: [spot] } : sift([spot], destination);
+  const { x, y } = destination.getBoundingClientRect();
+  const gaveWay = x !== box.x || y !== box.y || hasReordered();
+  return hit && gaveWay && isSortingUnder(hit, destination) ? { free: [spot] } : sift([spot], destination);
 }
 
 function spotsThroughFrame(frameId: string, spots: Spot[]): Spots {
@@ -110,8 +117,7 @@ function callOffDrag(start: Point): boolean {
   if (!source) return true;
   const hit = elementAt(start.x, start.y);
   const below = hit && contains(source, hit) ? hit : topmostAt(start, parentOf(source) ?? source);
-  const isGap =
-    below !== undefined && (contains(below, source) || (below.textContent.trim() === '' && !entryOf(below)));
+  const isGap = below !== undefined && (contains(below, source) || isBlank(below));
   const init = { bubbles: true, composed: true, pointerId: 1, pointerType: 'mouse', isPrimary: true };
   const receiver = source.isConnected ? source : document.documentElement;
   receiver.dispatchEvent(new PointerEvent('pointercancel', { ...init, clientX: start.x, clientY: start.y }));

@@ -490,6 +490,13 @@ describe('drag', () => {
     onmouseup = e => { if (!ghost) return; ghost.remove(); ghost = null;
       const { id } = document.elementFromPoint(e.x, e.y) ?? doc; if (id !== 'doc') rec('hit', id); }</script>`;
 
+  test('follows a destination that another zone pushes away as the drag arrives', async () => {
+    const user = await visit(`<div id="doc">Doc</div><div id="trash" hidden style="height:60px">Trash</div>
+      <div id="archive" style="height:60px" ondragenter="trash.hidden = false">Archive</div>${byBrowser}`);
+    await user.drag('#doc', '#archive');
+    await user.recorded('hit', 'archive');
+  });
+
   describe.each([
     ['HTML', byBrowser],
     ['pointer', byPointer],

@@ -24,16 +24,18 @@ const behindDialog = new WeakMap<CdpPage, HeldDrag>();
 
 export const isBehindDialog = (page: CdpPage): boolean => behindDialog.has(page);
 
+function leaveBehindDialog(page: CdpPage, drag: HeldDrag): false {
+  behindDialog.set(page, drag);
+  page.tell('The dialog stopped the drag before its drop. It is called off once the dialog is answered.');
+  return false;
+}
+
 /**
  * Ends a drag without a drop, also after a cancel or the deadline. A page that follows the pointer itself knows no
  * other end than a release, so that comes where the drag began. Resolves to whether the page has taken all of it.
  */
 export async function callOff(page: CdpPage, drag: HeldDrag): Promise<boolean> {
-  if (page.dialog) {
-    behindDialog.set(page, drag);
-    page.tell('The dialog stopped the drag before its drop. It is called off once the dialog is answered.');
-    return false;
-  }
+  if (page.dialog) return leaveBehindDialog(page, drag);
   const { session } = page;
   const { world, start } = drag;
   const briefly = <T>(work: Promise<T>): Promise<T | undefined> => within(ANSWER_WAIT_MS, work.catch(ignore));
@@ -43,9 +45,12 @@ export async function callOff(page: CdpPage, drag: HeldDrag): Promise<boolean> {
   if (!drag.data) await mouse({ type: 'mouseMoved', ...start.inPage, ...LEFT_HELD });
   // That move may be the one that starts an HTML drag.
   await briefly(world.call('nextFrame'));
-  if (drag.data)
-    await briefly(session.send('Input.dispatchDragEvent', { type: 'dragCancel', ...OUTSIDE, data: drag.data }));
+  const { data } = drag;
+  // A list that has sorted itself on the way does so again as the drag comes back.
+  for (const type of ['dragEnter', 'dragOver', 'dragCancel'] as const)
+    if (data) await briefly(session.send('Input.dispatchDragEvent', { type, ...start.inPage, data }));
   const point = (await briefly(world.call('callOffDrag', start.inFrame))) === false ? OUTSIDE : start.inPage;
+  if (page.dialog) return leaveBehindDialog(page, drag);
   const released = await mouse({ type: 'mouseReleased', ...point, button: 'left', clickCount: 1 });
   await briefly(world.call('standDown'));
   return released === true;
