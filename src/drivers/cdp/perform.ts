@@ -94,14 +94,14 @@ export async function perform(visit: Visit, steps: (Step | CustomStep)[]): Promi
     if (index > 0 && step.action !== 'wait' && (pending || page.session.ended)) break;
     if (index > 0 && page.dialog && step.action !== 'dialog') break;
     let target: string | undefined;
-    let taken: boolean | undefined;
+    let noEnter: string | undefined;
     for (const part of partsOf(step)) {
-      if (part !== step && (page.dialog || taken)) {
-        page.tell(`Enter was not pressed, because ${taken ? 'the field is empty' : 'a dialog opened first'}.`);
+      if (part !== step && (page.dialog || noEnter)) {
+        page.tell(`Enter was not pressed, because ${noEnter ?? 'a dialog opened first'}.`);
         break;
       }
       const judged = await performStep(visit, part);
-      taken = judged.taken;
+      noEnter = judged.noEnter;
       pending =
         part.action === 'wait'
           ? pending && (page.effects.hasOpenWrite || loader.pending !== undefined)

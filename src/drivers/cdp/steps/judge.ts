@@ -16,8 +16,8 @@ const MAX_REQUESTS_NAMED = 3;
 export interface Judged {
   /** A request of the step is still unanswered. */
   pending: boolean;
-  /** The page has taken the text of a fill out of its field, so there is nothing left to submit. */
-  taken?: boolean;
+  /** Why the Enter of a fill that submits must not follow. */
+  noEnter?: string;
 }
 
 function checkDelivery(visit: Visit, delivery: Delivery | undefined): void {
@@ -74,12 +74,12 @@ export function judge(visit: Visit, { delivery, unmet, pending }: Settled): Judg
   if (!unmet) return { pending };
   if (unmet.kind === 'state' && pending) {
     page.tell(`For now, ${unmet.reason}.`);
-    return { pending };
+    return { pending, noEnter: 'the field does not hold the value yet' };
   }
   const caused = page.effects.own.filter(({ startedAt }) => sent && startedAt >= sent.at);
   const taken =
     unmet.kind === 'tagged' || (unmet.kind === 'emptied' && caused.some((request) => mayCarry(request, unmet.text)));
   if (!taken) throw rejection(visit, unmet);
   page.tell(`The page took the text and emptied ${sent?.label}.`);
-  return { pending, taken };
+  return { pending, noEnter: 'the field is empty' };
 }
