@@ -10,12 +10,12 @@ import {
   type FillPlan,
   fieldWithin,
   focus,
+  hasKeyboard,
   placeCaret,
   planFill,
 } from './fields.ts';
 import { aimThroughFrame } from './frame-point.ts';
 import { arm } from './guard.ts';
-import { recordAround } from './meaning.ts';
 import { frameOwner } from './outline.ts';
 import { checkMayUnlock, isReadOnly, unlockByFocus } from './read-only.ts';
 import { entryOf } from './refs.ts';
@@ -23,7 +23,7 @@ import { Refusal } from './refusal.ts';
 import { hasEditContext, isControlRole, isEditingHost, isField, roleOf } from './roles.ts';
 import { seenText } from './seen-text.ts';
 import { beginAction } from './settle.ts';
-import { currentRef, describe, identityOf, resolve } from './targets.ts';
+import { currentRef, describe, describeRow, identityOf, resolve } from './targets.ts';
 import { allElements, closest, contains, elementAt, focusedElement, scopeOf, shadowOf } from './tree.ts';
 
 export interface Readied {
@@ -45,11 +45,12 @@ function ready(element: Element, gesture?: Parameters<typeof arm>[1]): Readied {
   return { label: describe(element), identity: identityOf(element) };
 }
 
-/** For a person who has to approve: one "Pay" among many is known by its row. */
+/** For a person who has to approve. */
 export function rowOfReadied(): string | undefined {
   const element = readied?.deref();
-  const row = element && recordAround(element);
-  return row && seenText(row);
+  if (!element) return undefined;
+  const isItsOwnRow = entryOf(element)?.name === '' && !isField(element);
+  return (isItsOwnRow && seenText(element)) || describeRow(element);
 }
 
 /** Aiming can take a while, in which a list may give the element to another record. */
@@ -203,9 +204,9 @@ function submitterOf(field: Element): string | undefined {
 /** A caret that is already in the field stays where it is. Otherwise typing appends. */
 export function readyKeys(): Pick<Readied, 'submitter'> {
   const field = takeAimedField();
-  if (!contains(field, focusedElement())) {
+  if (!hasKeyboard(field)) {
     focus(field);
-    if (isField(field) || field.hasAttribute('contenteditable')) placeCaret(field, 'end');
+    if (isField(field) || (field instanceof HTMLElement && field.isContentEditable)) placeCaret(field, 'end');
   }
   arm(field, 'keys', entryOf(field)?.ref);
   return { submitter: submitterOf(field) };
@@ -224,14 +225,19 @@ export function readyFocused(inFilledField: boolean): Readied {
   );
 }
 
-/** Any press that this document sees has missed the frame, so the guard withholds it. */
-export async function throughFrame(frameId: string, point: Point, guarded: boolean, budgetMs: number): Promise<Point> {
+/** Any input that this document sees has missed the frame, so the guard withholds it. */
+export async function throughFrame(
+  frameId: string,
+  point: Point,
+  budgetMs: number,
+  gesture?: 'pointer' | 'keys',
+): Promise<Point> {
   const owner = frameOwner(frameId);
   if (!owner?.isConnected)
     throw new Refusal('STALE_REF', 'Its frame has left the page. Take a snapshot for fresh refs.');
   const mapped = await aimThroughFrame(owner, point, budgetMs);
   beginAction(undefined);
-  if (guarded) arm(owner, 'pointer', entryOf(owner)?.ref);
+  if (gesture) arm(owner, gesture, entryOf(owner)?.ref);
   return mapped;
 }
 

@@ -69,8 +69,14 @@ export function checkTakesText(field: Element): void {
   throw new Refusal('NOT_ACTIONABLE', `${describe(field)} does not take text. ${advice}`, 'not-editable');
 }
 
+/** A frame names its body as the active element also while the focus is in another document. */
+export function hasKeyboard(element: Element): boolean {
+  const focused = focusedElement();
+  return contains(element, focused) && (focused !== document.body || window === top || document.hasFocus());
+}
+
 export function focus(element: Element): void {
-  if (!contains(element, focusedElement()) && element instanceof HTMLElement) element.focus({ preventScroll: true });
+  if (!hasKeyboard(element) && element instanceof HTMLElement) element.focus({ preventScroll: true });
   if (!contains(element, focusedElement())) {
     throw new Refusal('NOT_ACTIONABLE', `${describe(element)} does not take the keyboard's focus.`, 'not-editable');
   }

@@ -1,4 +1,5 @@
 // Whether closing this document would lose what was entered. In doubt, it would.
+import { essence } from './essence.ts';
 import { isField } from './roles.ts';
 import { contains } from './tree.ts';
 
@@ -29,7 +30,7 @@ export function listenForEdits(): void {
 export function keepsEdit(field: Element): boolean {
   const entered = edits.get(field)?.value;
   if (entered === undefined || !isField(field)) return false;
-  const [was = '', is = ''] = [entered, field.value].map((text) => text.replace(/[^\p{L}\p{N}]/gu, '').toLowerCase());
+  const [was, is] = [essence(entered), essence(field.value)];
   return was === '' ? is === '' : is.includes(was);
 }
 

@@ -119,3 +119,33 @@ test('a frame that was read while still blank is told and used once its document
   await user.click('Pay');
   await user.recorded('paid', true);
 });
+
+test.each([
+  ['an editable body', '{{origin}}', '<body contenteditable role="textbox" aria-label="Article">'],
+  [
+    'a document in design mode, on another site',
+    '{{other}}',
+    `<body role="textbox" aria-label="Article"><script>document.designMode = 'on'</script>`,
+  ],
+])('text for a frame with %s goes there, and not into the field that had the focus', async (_, origin, body) => {
+  const user = await visit({
+    '/': `<form onsubmit="rec('sent'); return false"><input aria-label="Title" oninput="rec('title', value)"></form><iframe src="${origin}/editor"></iframe>`,
+    '/editor': `<style>body { min-height: 100px }</style>${body}`,
+  });
+  await user.fill('Title', 'One');
+  await user.fill('Article', 'Dear all');
+  await user.fill('Title', 'Two');
+  await user.type('Article', ',\nbye');
+  expect(await user.snapshot()).toMatch(/Dear all,.*bye/);
+  await user.recorded('title', 'One', 'Two');
+  await user.recorded('sent');
+});
+
+test('keys for a frame are withheld from the page around it, when that has taken the focus back', async () => {
+  const user = await visit({
+    '/': `<input id="outer" aria-label="Search" oninput="rec('outer')"><iframe src="/inner"></iframe>`,
+    '/inner': `<input aria-label="Card" onfocus="queueMicrotask(() => parent.outer.focus())">`,
+  });
+  await expect(user.fill('Card', '4242')).rejects.toThrow(/^NOT_ACTIONABLE/);
+  await user.recorded('outer');
+});

@@ -1,6 +1,6 @@
 // Secrets and approvals, on real pages.
-import { readFileSync } from 'node:fs';
-import { basename } from 'node:path';
+import { readFileSync, writeFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { startSite } from '../support/site.ts';
 import { refIn, startTools } from '../support/tools.ts';
@@ -16,6 +16,10 @@ beforeAll(async () => {
     '/': `<button onclick="rec('pay')">Pay</button><input aria-label="Amount" oninput="rec('amount', this.value)">`,
     '/payees': `<ul style="margin:0"><li><button onclick="rec('payee', this.textContent)">Pay</button> Acme Ltd</li></ul>
       <script>new EventSource('/news').onmessage = () => rec('changed', document.querySelector('button').textContent = 'Delete')</script>`,
+    '/desk': `<button onclick="file.click()">Attach</button><input id="file" type="file" hidden>
+      <button id="ask" onclick="prompt('Amount?')">Ask</button><ul><li draggable="true">Invoice 7</li></ul>
+      <div id="bin" aria-label="Trash" ondragover="return false" ondrop="rec('dropped')">Trash</div>
+      <table><tr><td>Acme<td id="units">3 units<td><button id="order" onclick="rec('ordered')">Order</button></table>`,
     '/news': ({ res }) => void listeners.push(res.writeHead(200, { 'content-type': 'text/event-stream' })),
   });
   site = await startSite({
@@ -67,7 +71,11 @@ afterAll(async () => {
 
 async function open(url, extra) {
   const { pageId, changes } = await tools.call('browser_open', { url }, extra);
-  return { changes, call: (name, input, caller) => tools.call(`browser_${name}`, { pageId, ...input }, caller) };
+  return {
+    pageId,
+    changes,
+    call: (name, input, caller) => tools.call(`browser_${name}`, { pageId, ...input }, caller),
+  };
 }
 
 describe('a secret', () => {
@@ -282,6 +290,29 @@ describe('confirmOrigins', () => {
     );
     expect(yes.questions.at(-1)).toMatch(/button "Pay" \[ref=\w+\] in "Pay Acme Ltd"$/);
     expect(bank.values('payee')).toEqual([]);
+  });
+
+  test('names what is given and where it goes, and sends nothing once the row has changed', async () => {
+    const [yes, no] = [person('allowed'), person('rejected')];
+    const { call, pageId } = await open(bank.url('/desk'), yes);
+    writeFileSync(join(tools.workspace, 'payroll.csv'), '');
+    for (const step of [
+      { action: 'upload', ref: 'text=Attach', paths: ['payroll.csv'] },
+      { action: 'drag', ref: 'li', to: '#bin' },
+    ])
+      await expect(call('act', { steps: [step] }, no)).rejects.toThrow(/^BLOCKED/);
+    await call('click', { ref: '#ask' }, yes);
+    await call('dialog', { accept: true, text: '9000' }, yes);
+    expect([...no.questions, yes.questions.at(-1)]).toEqual([
+      expect.stringContaining('upload payroll.csv to button "Attach"'),
+      expect.stringMatching(/drop on .*Trash.*Invoice 7/),
+      expect.stringContaining('"Amount?" with "9000"'),
+    ]);
+    const { session } = tools.session.page(pageId).driver;
+    const approve = () =>
+      session.send('Runtime.evaluate', { expression: `units.textContent = '30 units'` }).then(() => 'allowed');
+    await expect(call('click', { ref: '#order' }, { approve })).rejects.toThrow(/^STALE_REF.*30 units/);
+    expect([bank.values('ordered'), bank.values('dropped')]).toEqual([[], []]);
   });
 
   test('shows a dsb script whole, and asks before a file is fetched for an upload', async () => {

@@ -15,7 +15,12 @@ export async function mapToPage(visit: Visit, { frame }: Place, inFrame: Point):
 }
 
 /** Carries a point in a frame up to the page's viewport, checking at each level that nothing lies over it. */
-export async function pagePoint(visit: Visit, start: Place, inFrame: Point, guarded: boolean): Promise<Point> {
+export async function pagePoint(
+  visit: Visit,
+  start: Place,
+  inFrame: Point,
+  gesture?: 'pointer' | 'keys',
+): Promise<Point> {
   const { frames } = visit.page;
   let point = inFrame;
   let child = start.frame;
@@ -24,7 +29,7 @@ export async function pagePoint(visit: Visit, start: Place, inFrame: Point, guar
     if (!world) throw new DocumentGone();
     await visit.answer(linkFrames(frames, frame, world));
     visit.places.push({ frame, world });
-    point = await visit.answer(world.call('throughFrame', child.id, point, guarded, visit.aimBudgetMs));
+    point = await visit.answer(world.call('throughFrame', child.id, point, visit.aimBudgetMs, gesture));
     child = frame;
   }
   visit.page.lastPoint = { ...point, at: Date.now() };

@@ -91,11 +91,13 @@ export async function drag(visit: Visit, { target, to }: StepOf<'drag'>): Promis
   const { label } = await visit.answer(there.world.call('readyHover', to, visit.aimBudgetMs));
   const place = await visit.enter(target);
   const { world } = place;
-  if (there.frame !== place.frame) await visit.approve('drop something', there.frame);
+  if (there.frame !== place.frame) await visit.approve(`drop something on ${label}`, there.frame);
   let stopListening: (() => void) | undefined;
   try {
-    const source = await approved(visit, place, 'drag', () => world.call('readyDrag', target, visit.aimBudgetMs));
-    const start = { inFrame: source.point, inPage: await pagePoint(visit, place, source.point, true) };
+    const source = await approved(visit, place, `drag, to drop on ${label},`, () =>
+      world.call('readyDrag', target, visit.aimBudgetMs),
+    );
+    const start = { inFrame: source.point, inPage: await pagePoint(visit, place, source.point, 'pointer') };
     const held: HeldDrag = { world, start };
     stopListening = session.on('Input.dragIntercepted', ({ data }) => {
       held.data = data;

@@ -14,10 +14,12 @@ export async function answerDialog(visit: Visit, { accept, text }: StepOf<'dialo
   const { page, operation } = visit;
   const { dialog } = page;
   if (!dialog) throw new BrowserError('NO_DIALOG', 'No dialog is open on this page.');
+  const promptText = text ?? dialog.defaultValue;
+  const answer = dialog.type === 'prompt' ? ` with ${JSON.stringify(clip(promptText ?? '', 500))}` : '';
   if (accept && dialog.type !== 'alert')
-    await visit.approve(`accept the dialog ${JSON.stringify(clip(dialog.message, 200))}`);
+    await visit.approve(`accept the dialog ${JSON.stringify(clip(dialog.message, 200))}${answer}`);
   visit.beginInput(undefined, undefined);
-  await page.session.send('Page.handleJavaScriptDialog', { accept, promptText: text ?? dialog.defaultValue });
+  await page.session.send('Page.handleJavaScriptDialog', { accept, promptText });
   await page.pulse.until(() => page.dialog !== dialog, Number.POSITIVE_INFINITY, operation.signal);
   await callOffInterruptedDrag(page);
   if (dialog.type === 'beforeunload' && accept)

@@ -72,7 +72,7 @@ async function aimAtField(visit: Visit, place: Place, target: Target, verb: stri
   const aimed = await approved(visit, place, verb, () =>
     place.world.call('aimAtField', target, writable, visit.aimBudgetMs),
   );
-  await pagePoint(visit, place, aimed.point, false);
+  await pagePoint(visit, place, aimed.point, 'keys');
   return aimed;
 }
 
@@ -116,7 +116,7 @@ export async function fill(visit: Visit, { target, value }: StepOf<'fill'>): Pro
   if (frame === page.frames.main && 'text' in value && !visit.needsApproval(frame)) {
     page.effects.listen();
     ({ plan, ...aimed } = await visit.answer(world.call('aimAndReadyFill', target, text, visit.aimBudgetMs)));
-    await pagePoint(visit, place, aimed.point, false);
+    await pagePoint(visit, place, aimed.point);
   } else {
     aimed = await aimAtField(
       visit,

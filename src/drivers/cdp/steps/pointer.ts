@@ -4,6 +4,7 @@ import { BrowserError } from '../../../core/errors.ts';
 import type { StepOf } from '../../../core/steps.ts';
 import type { Readied } from '../../../injected/actions.ts';
 import type { Point } from '../../../injected/aim.ts';
+import { steady } from '../../../injected/particulars.ts';
 import { pagePoint } from '../coordinates.ts';
 import type { Frame } from '../frames.ts';
 import { modifierBits } from '../key-events.ts';
@@ -42,11 +43,16 @@ export async function approved<T extends Readied>(
   const readied = await visit.answer(ready());
   if (!reached.some((frame) => visit.needsApproval(frame))) return readied;
   await visit.answer(place.world.call('standDown'));
-  const row = await visit.answer(place.world.call('rowOfReadied'));
-  await visit.approve(`${verb} ${readied.label}${row ? ` in ${JSON.stringify(row)}` : ''}`, ...reached);
+  const inFull = async ({ label }: T): Promise<string> => {
+    const row = await visit.answer(place.world.call('rowOfReadied'));
+    return row ? `${label} in ${JSON.stringify(row)}` : label;
+  };
+  const shown = await inFull(readied);
+  await visit.approve(`${verb} ${shown}`, ...reached);
   const again = await visit.answer(ready());
-  if (again.label === readied.label) return again;
-  throw new BrowserError('STALE_REF', `What was approved has changed into ${again.label}. Nothing was sent.`);
+  const now = await inFull(again);
+  if (steady(now) === steady(shown)) return again;
+  throw new BrowserError('STALE_REF', `What was approved has changed into ${now}. Nothing was sent.`);
 }
 
 export function withPointer(visit: Visit, press: () => Promise<void>): Promise<void> {
@@ -59,7 +65,7 @@ function pressAt(visit: Visit, place: Place, readied: Readied, inFrame: Point, p
 
 async function sendPress(visit: Visit, place: Place, readied: Readied, inFrame: Point, press: Press): Promise<void> {
   const { button = 'left', double } = press;
-  const point = await pagePoint(visit, place, inFrame, true);
+  const point = await pagePoint(visit, place, inFrame, 'pointer');
   await awaitRouting(visit, place, point, readied.label);
   const at = { ...point, modifiers: modifierBits(press.modifiers) };
   visit.beginInput(readied.label, `${button === 'left' ? 'activate' : button} ${readied.identity}`);
@@ -75,7 +81,7 @@ async function sendPress(visit: Visit, place: Place, readied: Readied, inFrame: 
   await visit.answer(Promise.all(events));
 }
 
-export async function click(visit: Visit, step: StepOf<'click'>): Promise<void> {
+export async function click(visit: Visit, step: StepOf<'click'>, verb = 'click'): Promise<void> {
   const { target } = step;
   const place = await visit.enter('x' in target ? undefined : target);
   const { world } = place;
@@ -87,7 +93,7 @@ export async function click(visit: Visit, step: StepOf<'click'>): Promise<void> 
         () => world.call('readyPoint', target),
         visit.page.reader.visibleFrames(),
       )
-    : approved(visit, place, 'click', () => world.call('readyClick', target, visit.aimBudgetMs)));
+    : approved(visit, place, verb, () => world.call('readyClick', target, visit.aimBudgetMs)));
   await pressAt(visit, place, aimed, aimed.point, step);
 }
 
@@ -104,7 +110,7 @@ export async function hover(visit: Visit, { target }: StepOf<'hover'>): Promise<
   const { label, point: inFrame } = await approved(visit, place, 'hover over', () =>
     place.world.call('readyHover', target, visit.aimBudgetMs),
   );
-  const point = await pagePoint(visit, place, inFrame, false);
+  const point = await pagePoint(visit, place, inFrame);
   if (visit.places.length > 1) await visit.answer(place.world.call('nextFrame'));
   visit.beginInput(label, `hover ${label}`);
   await visit.answer(mouse(visit, { type: 'mouseMoved', ...point }));
@@ -126,7 +132,6 @@ export async function scroll(visit: Visit, { target, dy, dx = 0 }: StepOf<'scrol
       (
         await visit.answer(place.world.call('readyHover', area, visit.aimBudgetMs))
       ).point,
-      false,
     ));
   visit.beginInput(target && label, `scroll ${label}`);
   if (wheelAt) {

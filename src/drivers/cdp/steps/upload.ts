@@ -18,8 +18,8 @@ export async function upload(visit: Visit, { target, paths }: StepOf<'upload'>):
   const place = await visit.enter(target);
   const { world } = place;
   const objectId = await visit.answer(world.handle('fileInput', target, paths.length));
+  const verb = `upload ${paths.map((path) => basename(path)).join(', ')} to`;
   if (objectId) {
-    const verb = `upload ${paths.map((path) => basename(path)).join(', ')} to`;
     const { label, identity } = await approved(visit, place, verb, () => world.call('readyTarget', target));
     visit.beginInput(label, `upload ${identity} ${paths.join()}`);
     await visit.answer(world.session.send('DOM.setFileInputFiles', { objectId, files: paths }));
@@ -28,7 +28,7 @@ export async function upload(visit: Visit, { target, paths }: StepOf<'upload'>):
 
   await world.session.send('Page.setInterceptFileChooserDialog', { enabled: true });
   try {
-    await click(visit, { action: 'click', target });
+    await click(visit, { action: 'click', target }, verb);
     await visit.until(() => page.chooser, CHOOSER_WAIT_MS);
     const { chooser } = page;
     page.chooser = undefined;
