@@ -5,7 +5,7 @@ import {
 import {
   instructionsFor,
   offeredTools
-} from "./chunk-T2L7Z6V6.js";
+} from "./chunk-KWBMLTXT.js";
 import {
   suggestion
 } from "./chunk-WDHQ5AF4.js";

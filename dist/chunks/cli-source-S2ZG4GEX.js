@@ -3,7 +3,7 @@ import {
   Gate,
   LASTING,
   PageView
-} from "./chunk-OVLKMJ6Y.js";
+} from "./chunk-D3D5OVJ5.js";
 import "./chunk-VQEPZVZI.js";
 import {
   portOf
@@ -23,7 +23,7 @@ import {
   historyOf,
   perform,
   requireCdp
-} from "./chunk-SDK4GHGU.js";
+} from "./chunk-234TFE55.js";
 import "./chunk-GZIUORPG.js";
 import "./chunk-5BGPKD6U.js";
 import {

@@ -4,7 +4,7 @@ import {
 } from "./chunk-VXKUNVH6.js";
 import {
   chooseBrowser
-} from "./chunk-ZJJFMWCR.js";
+} from "./chunk-PK4R5T4K.js";
 import {
   explainUnknown,
   explainVerdict

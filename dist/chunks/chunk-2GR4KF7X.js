@@ -12,7 +12,7 @@ import {
   ProtocolError,
   guardBrowser,
   withResolverRules
-} from "./chunk-SDK4GHGU.js";
+} from "./chunk-234TFE55.js";
 import {
   ownTurn
 } from "./chunk-GZIUORPG.js";

@@ -3,7 +3,7 @@ import {
   NotDelivered,
   READ_ONLY_HEADER,
   SERVICE_NAME
-} from "./chunk-XYHV734N.js";
+} from "./chunk-QRNRURHT.js";
 import {
   waitAskedMs
 } from "./chunk-VEFWROFI.js";

@@ -2,7 +2,7 @@
 import {
   isWrite,
   probe
-} from "./chunk-SDK4GHGU.js";
+} from "./chunk-234TFE55.js";
 import {
   builtFile
 } from "./chunk-IYCVJYAS.js";

@@ -10,7 +10,7 @@ import {
   parseSelector,
   responseBody,
   visibleHtml
-} from "./chunk-RU34PPF4.js";
+} from "./chunk-74EHWVE6.js";
 import {
   explainVerdict
 } from "./chunk-G2EMOQBM.js";
@@ -49,7 +49,7 @@ import {
   wait,
   withKeyboard,
   withPointer
-} from "./chunk-SDK4GHGU.js";
+} from "./chunk-234TFE55.js";
 import {
   matchesUrl,
   parseUrl

@@ -7,14 +7,14 @@ import {
   parseParams,
   sha256,
   toFailure
-} from "./chunk-XYHV734N.js";
+} from "./chunk-QRNRURHT.js";
 import "./chunk-VEFWROFI.js";
-import "./chunk-RU34PPF4.js";
+import "./chunk-74EHWVE6.js";
 import {
   Runtime
-} from "./chunk-SOB32T45.js";
+} from "./chunk-SPRX4UGS.js";
 import "./chunk-VXKUNVH6.js";
-import "./chunk-ZJJFMWCR.js";
+import "./chunk-PK4R5T4K.js";
 import "./chunk-2S2HLLE6.js";
 import "./chunk-G2EMOQBM.js";
 import {
@@ -30,7 +30,7 @@ import {
   readBody
 } from "./chunk-TOVKZ6CB.js";
 import "./chunk-JN7C6GLY.js";
-import "./chunk-SDK4GHGU.js";
+import "./chunk-234TFE55.js";
 import "./chunk-GZIUORPG.js";
 import "./chunk-5BGPKD6U.js";
 import "./chunk-W6HH2R6N.js";

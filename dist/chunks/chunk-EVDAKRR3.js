@@ -4,10 +4,10 @@ import {
 } from "./chunk-U3ECGFWZ.js";
 import {
   selectTools
-} from "./chunk-CJEQJXZD.js";
+} from "./chunk-BNCJTCEO.js";
 import {
   Runtime
-} from "./chunk-SOB32T45.js";
+} from "./chunk-SPRX4UGS.js";
 import {
   BrowserError
 } from "./chunk-VUPSTHWC.js";

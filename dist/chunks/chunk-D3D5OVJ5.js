@@ -6,7 +6,7 @@ import {
   historyOf,
   withKeyboard,
   withPointer
-} from "./chunk-SDK4GHGU.js";
+} from "./chunk-234TFE55.js";
 import {
   ignore
 } from "./chunk-DNHFBX37.js";

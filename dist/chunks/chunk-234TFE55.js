@@ -33,6 +33,7 @@ import {
 import {
   BrowserError,
   codeOf,
+  hasCode,
   messageOf
 } from "./chunk-VUPSTHWC.js";
 
@@ -1511,6 +1512,43 @@ var Settling = class {
   }
 };
 
+// src/drivers/cdp/steps/held-drag.ts
+var ANSWER_WAIT_MS = 1e3;
+var OUTSIDE = { x: -1, y: -1 };
+var LEFT_HELD = { button: "left", buttons: 1 };
+var behindDialog = /* @__PURE__ */ new WeakMap();
+var isBehindDialog = (page) => behindDialog.has(page);
+function leaveBehindDialog(page, drag2) {
+  behindDialog.set(page, drag2);
+  page.tell("The dialog stopped the drag before its drop. It is called off once the dialog is answered.");
+  return false;
+}
+async function callOff(page, drag2) {
+  if (page.dialog) return leaveBehindDialog(page, drag2);
+  const { session } = page;
+  const { world, start: start2 } = drag2;
+  const briefly = (work) => within(ANSWER_WAIT_MS, work.catch(ignore));
+  const mouse2 = (event) => briefly(session.send("Input.dispatchMouseEvent", event).then(() => true));
+  await briefly(world.call("scrollBack"));
+  if (!drag2.data) await mouse2({ type: "mouseMoved", ...start2.inPage, ...LEFT_HELD });
+  await briefly(world.call("nextFrame"));
+  const { data } = drag2;
+  for (const type2 of ["dragEnter", "dragOver", "dragCancel"])
+    if (data) await briefly(session.send("Input.dispatchDragEvent", { type: type2, ...start2.inPage, data }));
+  const point = await briefly(world.call("callOffDrag", start2.inFrame)) === false ? OUTSIDE : start2.inPage;
+  if (page.dialog) return leaveBehindDialog(page, drag2);
+  const released = await mouse2({ type: "mouseReleased", ...point, button: "left", clickCount: 1 });
+  await briefly(world.call("standDown"));
+  return released === true;
+}
+async function callOffInterruptedDrag(page) {
+  const drag2 = behindDialog.get(page);
+  if (!drag2 || page.dialog) return;
+  behindDialog.delete(page);
+  await callOff(page, drag2);
+  if (!isBehindDialog(page)) drag2.world.call("endCarrying").catch(ignore);
+}
+
 // src/injected/hint-bits.ts
 var Hint = { click: 1, hover: 2, drop: 4, keys: 8 };
 
@@ -1619,7 +1657,7 @@ async function mapToPage(visit, { frame }, inFrame) {
   }
   return point;
 }
-async function pagePoint(visit, start2, inFrame, guarded) {
+async function pagePoint(visit, start2, inFrame, gesture) {
   const { frames } = visit.page;
   let point = inFrame;
   let child = start2.frame;
@@ -1628,12 +1666,44 @@ async function pagePoint(visit, start2, inFrame, guarded) {
     if (!world) throw new DocumentGone();
     await visit.answer(linkFrames(frames, frame, world));
     visit.places.push({ frame, world });
-    point = await visit.answer(world.call("throughFrame", child.id, point, guarded, visit.aimBudgetMs));
+    point = await visit.answer(world.call("throughFrame", child.id, point, visit.aimBudgetMs, gesture));
     child = frame;
   }
   visit.page.lastPoint = { ...point, at: Date.now() };
   return point;
 }
+
+// src/drivers/cdp/steps/drop-spot.ts
+async function upToPage(visit, { frame }, inFrame) {
+  const { frames } = visit.page;
+  let spots = await visit.answer(inFrame);
+  let child = frame;
+  for (const parent of frames.lineage(frame).slice(1)) {
+    if (spots.free.length === 0) break;
+    if (!parent.world) throw new DocumentGone();
+    await visit.answer(linkFrames(frames, parent, parent.world));
+    spots = await visit.answer(parent.world.call("spotsThroughFrame", child.id, spots.free));
+    child = parent;
+  }
+  return spots;
+}
+async function findSpots(visit, destination, to, again) {
+  let cover;
+  for (const block of [void 0, "center", "end", "start"]) {
+    const spots = await upToPage(visit, destination, destination.world.call("dropSpots", to, block, again));
+    if (spots.free.length > 0) return spots;
+    cover ??= spots.cover;
+  }
+  return { free: [], cover };
+}
+function confirmSpot(visit, destination, { own }) {
+  return upToPage(visit, destination, destination.world.call("confirmSpot", own));
+}
+
+// src/injected/particulars.ts
+var TICKING = /\d+(:\d\d)+|\d+ ?(%|ms\b|s\b|sec(ond)?s?\b|秒)|\d+ ?[a-z]+ ago\b|\(\d+\+?\)/g;
+var FIGURE = new RegExp("\\p{Sc} ?\\d[\\d,.]*|\\b\\d[\\d,.]{0,20} ?(?:\\p{Sc}|[A-Z]{3}\\b|\u5143)|\\b\\d{1,20}[.,]\\d\\d\\b|\\d{4,}", "gu");
+var steady = (text) => text.replace(TICKING, "\u2026");
 
 // src/core/keys.ts
 var NAMED_KEYS = new Map([
@@ -1794,11 +1864,16 @@ async function approved(visit, place, verb, ready, reached = [place.frame]) {
   const readied = await visit.answer(ready());
   if (!reached.some((frame) => visit.needsApproval(frame))) return readied;
   await visit.answer(place.world.call("standDown"));
-  const row = await visit.answer(place.world.call("rowOfReadied"));
-  await visit.approve(`${verb} ${readied.label}${row ? ` in ${JSON.stringify(row)}` : ""}`, ...reached);
+  const inFull = async ({ label }) => {
+    const row = await visit.answer(place.world.call("rowOfReadied"));
+    return row ? `${label} in ${JSON.stringify(row)}` : label;
+  };
+  const shown2 = await inFull(readied);
+  await visit.approve(`${verb} ${shown2}`, ...reached);
   const again = await visit.answer(ready());
-  if (again.label === readied.label) return again;
-  throw new BrowserError("STALE_REF", `What was approved has changed into ${again.label}. Nothing was sent.`);
+  const now = await inFull(again);
+  if (steady(now) === steady(shown2)) return again;
+  throw new BrowserError("STALE_REF", `What was approved has changed into ${now}. Nothing was sent.`);
 }
 function withPointer(visit, press2) {
   return visit.page.habitat.embedder?.withPointer(visit.operation, press2) ?? press2();
@@ -1808,7 +1883,7 @@ function pressAt(visit, place, readied, inFrame, press2) {
 }
 async function sendPress(visit, place, readied, inFrame, press2) {
   const { button = "left", double } = press2;
-  const point = await pagePoint(visit, place, inFrame, true);
+  const point = await pagePoint(visit, place, inFrame, "pointer");
   await awaitRouting(visit, place, point, readied.label);
   const at = { ...point, modifiers: modifierBits(press2.modifiers) };
   visit.beginInput(readied.label, `${button === "left" ? "activate" : button} ${readied.identity}`);
@@ -1822,7 +1897,7 @@ async function sendPress(visit, place, readied, inFrame, press2) {
   }, ignore);
   await visit.answer(Promise.all(events));
 }
-async function click(visit, step) {
+async function click(visit, step, verb = "click") {
   const { target } = step;
   const place = await visit.enter("x" in target ? void 0 : target);
   const { world } = place;
@@ -1832,7 +1907,7 @@ async function click(visit, step) {
     `click at (${target.x}, ${target.y}) on`,
     () => world.call("readyPoint", target),
     visit.page.reader.visibleFrames()
-  ) : approved(visit, place, "click", () => world.call("readyClick", target, visit.aimBudgetMs)));
+  ) : approved(visit, place, verb, () => world.call("readyClick", target, visit.aimBudgetMs)));
   await pressAt(visit, place, aimed, aimed.point, step);
 }
 async function check(visit, { target, checked }) {
@@ -1853,7 +1928,7 @@ async function hover(visit, { target }) {
     "hover over",
     () => place.world.call("readyHover", target, visit.aimBudgetMs)
   );
-  const point = await pagePoint(visit, place, inFrame, false);
+  const point = await pagePoint(visit, place, inFrame);
   if (visit.places.length > 1) await visit.answer(place.world.call("nextFrame"));
   visit.beginInput(label, `hover ${label}`);
   await visit.answer(mouse(visit, { type: "mouseMoved", ...point }));
@@ -1868,8 +1943,7 @@ async function scroll(visit, { target, dy, dx = 0 }) {
   const wheelAt = aimed && await pagePoint(
     visit,
     place,
-    (await visit.answer(place.world.call("readyHover", area, visit.aimBudgetMs))).point,
-    false
+    (await visit.answer(place.world.call("readyHover", area, visit.aimBudgetMs))).point
   );
   visit.beginInput(target && label, `scroll ${label}`);
   if (wheelAt) {
@@ -1885,50 +1959,90 @@ async function scroll(visit, { target, dy, dx = 0 }) {
 // src/drivers/cdp/steps/drag.ts
 var MOVES = 8;
 var NUDGE_PX = 12;
+var APPROACHES = 3;
+function moveTo(visit, point) {
+  return visit.answer(mouse(visit, { type: "mouseMoved", ...point, ...LEFT_HELD }));
+}
+async function pickUp(visit, start2) {
+  await visit.answer(
+    Promise.all([
+      mouse(visit, { type: "mouseMoved", ...start2 }),
+      mouse(visit, { type: "mousePressed", ...start2, ...LEFT_HELD, clickCount: 1 })
+    ])
+  );
+  const nudged = { x: start2.x + NUDGE_PX / 2, y: start2.y + NUDGE_PX };
+  await moveTo(visit, nudged);
+  await moveTo(visit, { x: nudged.x + 1, y: nudged.y });
+  return nudged;
+}
+async function carry(visit, held, from, to) {
+  for (let move = 1; move <= MOVES && !held.data; move++)
+    await moveTo(visit, { x: from.x + (to.x - from.x) * move / MOVES, y: from.y + (to.y - from.y) * move / MOVES });
+  for (const type2 of ["dragEnter", "dragOver"]) {
+    await visit.answer(held.world.call("nextFrame"));
+    if (held.data)
+      await visit.answer(visit.page.session.send("Input.dispatchDragEvent", { type: type2, ...to, data: held.data }));
+  }
+  await visit.answer(held.world.call("nextFrame"));
+}
+async function approach(visit, held, { place, target, label }) {
+  let pointer = await pickUp(visit, held.start.inPage);
+  let cover;
+  for (let tries = 0; tries < APPROACHES; tries++) {
+    const found = await findSpots(visit, place, target, tries > 0);
+    const [spot] = found.free;
+    cover = found.cover ?? cover;
+    if (!spot) break;
+    await carry(visit, held, pointer, spot.at);
+    pointer = spot.at;
+    const confirmed = await confirmSpot(visit, place, spot);
+    if (confirmed.free.length > 0) return pointer;
+    cover = confirmed.cover;
+  }
+  throw cover ? new BrowserError("NOT_ACTIONABLE", `${label} is covered by ${cover}.`, { obstacle: "covered" }) : new BrowserError("NOT_ACTIONABLE", `${label} cannot be brought into view.`, { obstacle: "hidden" });
+}
+async function dragAndDrop(visit, held, destination) {
+  const { page, operation } = visit;
+  const end = await approach(visit, held, destination).catch(async (error) => {
+    const calledOff = await callOff(page, held);
+    if (!calledOff || operation.signal.aborted || !(error instanceof BrowserError)) throw error;
+    operation.endInput();
+    throw error.reworded(`${error.detail} The drag was called off, and nothing was dropped on it.`);
+  });
+  const { data } = held;
+  const dropped = data && page.session.send("Input.dispatchDragEvent", { type: "drop", ...end, data });
+  const release = () => mouse(visit, { type: "mouseReleased", ...end, button: "left", clickCount: 1 });
+  await visit.answer(dropped ? dropped.then(release) : release());
+}
 async function drag(visit, { target, to }) {
   const { session } = visit.page;
-  const destination = await visit.locate(to);
-  const dropPoint = async () => mapToPage(visit, destination, await visit.answer(destination.world.call("dropPoint", to)));
-  await visit.answer(destination.world.call("readyHover", to, visit.aimBudgetMs));
+  const there = await visit.locate(to);
+  const { label } = await visit.answer(there.world.call("readyHover", to, visit.aimBudgetMs));
   const place = await visit.enter(target);
-  if (destination.frame !== place.frame) await visit.approve("drop something", destination.frame);
-  const source = await approved(visit, place, "drag", () => place.world.call("readyClick", target, visit.aimBudgetMs));
-  const start2 = await pagePoint(visit, place, source.point, true);
-  let data;
-  const stopListening = session.on("Input.dragIntercepted", (event) => {
-    data = event.data;
-  });
-  const held = { button: "left", buttons: 1 };
-  const moveTo = (point) => visit.answer(mouse(visit, { type: "mouseMoved", ...point, ...held }));
+  const { world } = place;
+  if (there.frame !== place.frame) await visit.approve(`drop something on ${label}`, there.frame);
+  let stopListening;
   try {
+    const source = await approved(
+      visit,
+      place,
+      `drag, to drop on ${label},`,
+      () => world.call("readyDrag", target, visit.aimBudgetMs)
+    );
+    const start2 = { inFrame: source.point, inPage: await pagePoint(visit, place, source.point, "pointer") };
+    const held = { world, start: start2 };
+    stopListening = session.on("Input.dragIntercepted", ({ data }) => {
+      held.data = data;
+    });
     await session.send("Input.setInterceptDrags", { enabled: true });
-    await withPointer(visit, async () => {
+    await withPointer(visit, () => {
       visit.beginInput(source.label, `drag ${source.identity}`);
-      await visit.answer(
-        Promise.all([
-          mouse(visit, { type: "mouseMoved", ...start2 }),
-          mouse(visit, { type: "mousePressed", ...start2, ...held, clickCount: 1 })
-        ])
-      );
-      const nudged = { x: start2.x + NUDGE_PX / 2, y: start2.y + NUDGE_PX };
-      await moveTo(nudged);
-      await moveTo({ x: nudged.x + 1, y: nudged.y });
-      const end = await dropPoint();
-      for (let move = 1; move <= MOVES && !data; move++) {
-        await moveTo({
-          x: nudged.x + (end.x - nudged.x) * move / MOVES,
-          y: nudged.y + (end.y - nudged.y) * move / MOVES
-        });
-      }
-      for (const type2 of ["dragEnter", "dragOver", "drop"]) {
-        await visit.answer(place.world.call("nextFrame"));
-        if (data) await visit.answer(session.send("Input.dispatchDragEvent", { type: type2, ...end, data }));
-      }
-      await visit.answer(mouse(visit, { type: "mouseReleased", ...end, button: "left", clickCount: 1 }));
+      return dragAndDrop(visit, held, { place: there, target: to, label });
     });
   } finally {
-    stopListening();
+    stopListening?.();
     session.send("Input.setInterceptDrags", { enabled: false }).catch(ignore);
+    if (!isBehindDialog(visit.page)) world.call("endCarrying").catch(ignore);
   }
 }
 
@@ -1938,11 +2052,14 @@ async function answerDialog(visit, { accept, text }) {
   const { page, operation } = visit;
   const { dialog } = page;
   if (!dialog) throw new BrowserError("NO_DIALOG", "No dialog is open on this page.");
+  const promptText = text ?? dialog.defaultValue;
+  const answer = dialog.type === "prompt" ? ` with ${JSON.stringify(clip(promptText ?? "", 500))}` : "";
   if (accept && dialog.type !== "alert")
-    await visit.approve(`accept the dialog ${JSON.stringify(clip(dialog.message, 200))}`);
+    await visit.approve(`accept the dialog ${JSON.stringify(clip(dialog.message, 200))}${answer}`);
   visit.beginInput(void 0, void 0);
-  await page.session.send("Page.handleJavaScriptDialog", { accept, promptText: text ?? dialog.defaultValue });
+  await page.session.send("Page.handleJavaScriptDialog", { accept, promptText });
   await page.pulse.until(() => page.dialog !== dialog, Number.POSITIVE_INFINITY, operation.signal);
+  await callOffInterruptedDrag(page);
   if (dialog.type === "beforeunload" && accept)
     await visit.until(() => page.loader.pending || !page.loader.parsed, 500);
 }
@@ -2016,13 +2133,26 @@ async function strike(visit, chord) {
 function insert(visit, text) {
   return visit.answer(visit.page.session.send("Input.insertText", { text }));
 }
-async function typeText(visit, { world }, text) {
-  for (const { segment } of new Intl.Segmenter().segment(text)) {
+async function withMoreToSend(visit, work) {
+  try {
+    return await work;
+  } catch (error) {
+    if (hasCode(error, "DIALOG_OPEN"))
+      visit.page.tell("The dialog stopped the typing before its end. Answer it, then see what the field holds.");
+    throw error;
+  }
+}
+async function typeText(visit, { world }, text, goesOn2) {
+  const typeKey = async (segment, check2) => {
     if (/^\r?\n$/.test(segment)) await strike(visit, plainKey("Enter"));
     else if (/^[ -~]$/.test(segment)) await strike(visit, plainKey(segment));
     else await insert(visit, segment);
-    if (!await visit.answer(world.call("mayTypeOn"))) return;
-  }
+    return visit.answer(world.call(check2));
+  };
+  const segments = Array.from(new Intl.Segmenter().segment(text), ({ segment }) => segment);
+  const last = segments.pop();
+  for (const segment of segments) if (!await withMoreToSend(visit, typeKey(segment, goesOn2))) return;
+  if (last !== void 0) await typeKey(last, "mayTypeOn");
 }
 async function pressArrows(visit, { world }) {
   do {
@@ -2041,20 +2171,29 @@ async function aimAtField(visit, place, target, verb, writable) {
     verb,
     () => place.world.call("aimAtField", target, writable, visit.aimBudgetMs)
   );
-  await pagePoint(visit, place, aimed.point, false);
+  await pagePoint(visit, place, aimed.point, "keys");
   return aimed;
 }
-async function enterText(visit, place, plan) {
-  const { method, text, isEmpty } = plan;
-  if (method === "arrows") return pressArrows(visit, place);
+async function makeRoom(visit, { world }, { method, isEmpty }) {
   if (method === "editor" || method === "code") {
     await strike(visit, SELECT_ALL);
-    if (!await visit.answer(place.world.call("mayTypeOn"))) return;
-    if (method === "code" && text !== "" && await visit.answer(place.world.call("offerPaste", text))) return;
+    return visit.answer(world.call("mayTypeOn"));
   }
-  if (text === "" || method === "keys" && !isEmpty) await strike(visit, plainKey("Backspace"));
-  if (method === "keys") await typeText(visit, place, text);
-  else if (text !== "") await insert(visit, text);
+  if (method === "insert" || isEmpty) return true;
+  if (method === "keys") return strike(visit, plainKey("Backspace")).then(() => true);
+  for (; ; ) {
+    const box = await visit.answer(world.call("selectBox"));
+    if (box !== "filled") return box === "first";
+    await strike(visit, plainKey("Backspace"));
+  }
+}
+async function enterText(visit, place, plan) {
+  const { method, text } = plan;
+  if (method === "arrows") return withMoreToSend(visit, pressArrows(visit, place));
+  if (!await withMoreToSend(visit, makeRoom(visit, place, plan))) return;
+  if (text === "") return strike(visit, plainKey("Backspace"));
+  if (method === "keys" || method === "boxes") return typeText(visit, place, text, "mayFillOn");
+  if (method !== "code" || !await visit.answer(place.world.call("offerPaste", text))) await insert(visit, text);
 }
 async function fill(visit, { target, value }) {
   const { page, operation } = visit;
@@ -2067,7 +2206,7 @@ async function fill(visit, { target, value }) {
   if (frame === page.frames.main && "text" in value && !visit.needsApproval(frame)) {
     page.effects.listen();
     ({ plan, ...aimed } = await visit.answer(world.call("aimAndReadyFill", target, text, visit.aimBudgetMs)));
-    await pagePoint(visit, place, aimed.point, false);
+    await pagePoint(visit, place, aimed.point);
   } else {
     aimed = await aimAtField(
       visit,
@@ -2117,18 +2256,20 @@ async function readyKeyboard(visit, target, verb, sameField = false) {
 async function type(visit, { target, text }) {
   if (text === "") return;
   visit.page.setting.rules.secrets.refuseMarks(text, USE_SECRET);
-  const { place, label, identity } = await readyKeyboard(visit, target, `type ${quoted(text)}`);
+  const { place, label, identity, submitter } = await readyKeyboard(visit, target, `type ${quoted(text)}`);
+  const submits = submitter ? text.includes("\n") : text.endsWith("\n");
   await withKeyboard(visit, () => {
-    visit.beginInput(label, `type ${identity} ${text}`);
-    return typeText(visit, place, text);
+    visit.beginInput(label, submits ? `activate ${submitter ?? identity}` : `type ${identity} ${text}`);
+    return typeText(visit, place, text, "mayTypeOn");
   });
 }
 async function press(visit, { target, chord, inFilledField }) {
   const name = [...chord.modifiers, chord.key].join("+");
   const { label, identity, submitter } = await readyKeyboard(visit, target, `press ${name}`, inFilledField);
-  const receiver = name === "Enter" && submitter || identity;
+  const submits = name === "Enter" || submitter !== void 0 && /^(Control|Meta)\+Enter$/.test(name);
+  const receiver = submits && submitter || identity;
   await withKeyboard(visit, () => {
-    visit.beginInput(label, `${name === "Enter" || name === " " ? "activate" : name} ${receiver}`);
+    visit.beginInput(label, `${submits || name === " " ? "activate" : name} ${receiver}`);
     return strike(visit, chord);
   });
 }
@@ -2153,7 +2294,7 @@ function historyOf(session) {
 }
 
 // src/drivers/cdp/steps/navigate.ts
-var ANSWER_WAIT_MS = 2900;
+var ANSWER_WAIT_MS2 = 2900;
 var START_WAIT_MS2 = 1e3;
 var ANSWERED = /ERR_HTTP_RESPONSE_CODE_FAILURE|ERR_INVALID_AUTH_CREDENTIALS|ERR_ABORTED/;
 function failure({ network, setting: { rules } }, url, errorText) {
@@ -2182,7 +2323,7 @@ async function goTo(visit, url) {
   if (crashed) page.pulse.failure = void 0;
   const navigation = page.session.send("Page.navigate", { url });
   if (crashed) navigation.then(() => page.revive(), ignore);
-  const answer = await page.pulse.race(navigation, () => page.dialog, ANSWER_WAIT_MS, operation.signal);
+  const answer = await page.pulse.race(navigation, () => page.dialog, ANSWER_WAIT_MS2, operation.signal);
   const { errorText, isDownload, loaderId } = answer?.value ?? {};
   if (loaderId && !errorText) await visit.until(() => page.loader.loaderId === loaderId, START_WAIT_MS2);
   if (!errorText || isDownload || ANSWERED.test(errorText)) return;
@@ -2252,8 +2393,8 @@ async function upload(visit, { target, paths }) {
   const place = await visit.enter(target);
   const { world } = place;
   const objectId = await visit.answer(world.handle("fileInput", target, paths.length));
+  const verb = `upload ${paths.map((path) => basename(path)).join(", ")} to`;
   if (objectId) {
-    const verb = `upload ${paths.map((path) => basename(path)).join(", ")} to`;
     const { label, identity } = await approved(visit, place, verb, () => world.call("readyTarget", target));
     visit.beginInput(label, `upload ${identity} ${paths.join()}`);
     await visit.answer(world.session.send("DOM.setFileInputFiles", { objectId, files: paths }));
@@ -2261,7 +2402,7 @@ async function upload(visit, { target, paths }) {
   }
   await world.session.send("Page.setInterceptFileChooserDialog", { enabled: true });
   try {
-    await click(visit, { action: "click", target });
+    await click(visit, { action: "click", target }, verb);
     await visit.until(() => page.chooser, CHOOSER_WAIT_MS);
     const { chooser } = page;
     page.chooser = void 0;
@@ -2311,9 +2452,16 @@ function runStep(visit, step) {
   }
 }
 
-// src/drivers/cdp/perform.ts
-var MAX_CHANGE_CHARS = 3e3;
-function judge({ delivery, unmet }, visit) {
+// src/drivers/cdp/steps/judge.ts
+import { unescape as percentDecoded } from "node:querystring";
+
+// src/injected/essence.ts
+var essence = (text) => text.replace(/[^\p{L}\p{N}]/gu, "").toLowerCase();
+
+// src/drivers/cdp/steps/judge.ts
+var MAX_EVIDENCE_CHARS = 600;
+var MAX_REQUESTS_NAMED = 3;
+function checkDelivery(visit, delivery) {
   const label = visit.sent?.label ?? "the target";
   if (delivery?.state === "unseen") throw new BrowserError("NOT_ACTIONABLE", `${label} did not see the input.`);
   visit.operation.endInput();
@@ -2324,11 +2472,51 @@ function judge({ delivery, unmet }, visit) {
       { obstacle: "covered" }
     );
   }
-  if (delivery?.state === "slipped")
-    visit.page.tell(`${label} moved between the press and the release, so it got no click.`);
-  if (unmet)
-    throw new BrowserError("VALUE_REJECTED", `The input was delivered, but ${unmet}. Check what the page expects.`);
+  if (delivery?.state === "slipped") {
+    throw new BrowserError(
+      "NOT_ACTIONABLE",
+      `${label} was pressed, but the page moved or redrew it before the release, so it got no click. Look again, and click it if the press alone did not do what you meant.`,
+      { obstacle: "moving" }
+    );
+  }
 }
+function mayCarry(exchange, text) {
+  const { method, url, postData } = exchange;
+  if (method !== "GET" && (!postData || isUnanswered(exchange))) return true;
+  const { pathname, search } = new URL(url);
+  const sent = `${pathname}${search} ${postData ?? ""}`;
+  return [sent, percentDecoded(sent)].some((form) => essence(form).includes(essence(text)));
+}
+function rejection({ page }, { reason }) {
+  const { rules } = page.setting;
+  const requests = page.effects.own.filter(({ type: type2 }) => /^(Document|XHR|Fetch)$/.test(type2)).slice(-MAX_REQUESTS_NAMED).map(
+    ({ method, url, status, error }) => `${method} ${clip(rules.shownUrl(url), 120)} ${status ?? error ?? "unanswered"}`
+  );
+  const changes = page.reader.changes.take(MAX_EVIDENCE_CHARS).replace(/\n */g, " ");
+  const sentences = [
+    `The input was delivered, but ${reason}. Check what the page expects.`,
+    requests.length > 0 && `Requests: ${requests.join(", ")}.`,
+    changes && `Changes: ${changes}`
+  ];
+  return new BrowserError("VALUE_REJECTED", sentences.filter(Boolean).join(" "));
+}
+function judge(visit, { delivery, unmet, pending }) {
+  const { page, sent } = visit;
+  checkDelivery(visit, delivery);
+  if (!unmet) return { pending };
+  if (unmet.kind === "state" && pending) {
+    page.tell(`For now, ${unmet.reason}.`);
+    return { pending, noEnter: "the field does not hold the value yet" };
+  }
+  const caused = page.effects.own.filter(({ startedAt }) => sent && startedAt >= sent.at);
+  const taken = unmet.kind === "tagged" || unmet.kind === "emptied" && caused.some((request) => mayCarry(request, unmet.text));
+  if (!taken) throw rejection(visit, unmet);
+  page.tell(`The page took the text and emptied ${sent?.label}.`);
+  return { pending, noEnter: "the field is empty" };
+}
+
+// src/drivers/cdp/perform.ts
+var MAX_CHANGE_CHARS = 3e3;
 async function performStep(visit, step) {
   const { page, operation } = visit;
   const { documents } = page.loader;
@@ -2336,19 +2524,19 @@ async function performStep(visit, step) {
   visit.sent = void 0;
   let known = true;
   try {
+    await callOffInterruptedDrag(page);
     await (step.action === "custom" ? step.run(visit) : runStep(visit, step));
-    if (!visit.sent) return false;
+    if (!visit.sent) return { pending: false };
     page.inputTaken = true;
     const settled = await new Settling(visit, documents, step.action === "fill" || step.action === "type").run();
-    judge(page.dialog ? { ...settled, delivery: void 0, unmet: void 0 } : settled, visit);
-    return settled.pending;
+    return judge(visit, page.dialog ? { ...settled, delivery: void 0, unmet: void 0 } : settled);
   } catch (error) {
     for (const { world } of visit.places) world.call("standDown").catch(ignore);
     const answered = error instanceof BrowserError && (error.code === "DIALOG_OPEN" || error.code === "PAGE_CLOSED" && page.inputTaken && page.setting.isPopup === true);
     known = !visit.sent || answered || !operation.signal.aborted;
     if (!visit.sent || !answered) throw error;
     operation.endInput();
-    return page.session.ended !== void 0 && page.effects.own.some(({ status }) => status === void 0);
+    return { pending: page.session.ended !== void 0 && page.effects.own.some(({ status }) => status === void 0) };
   } finally {
     page.effects.end(known);
   }
@@ -2392,11 +2580,16 @@ async function perform(visit, steps) {
     if (index > 0 && step.action !== "wait" && (pending || page.session.ended)) break;
     if (index > 0 && page.dialog && step.action !== "dialog") break;
     let target;
+    let noEnter;
     for (const part of partsOf(step)) {
-      const waits = await performStep(visit, part);
-      pending = part.action === "wait" ? pending && (page.effects.hasOpenWrite || loader.pending !== void 0) : waits;
+      if (part !== step && (page.dialog || noEnter)) {
+        page.tell(`Enter was not pressed, because ${noEnter ?? "a dialog opened first"}.`);
+        break;
+      }
+      const judged = await performStep(visit, part);
+      noEnter = judged.noEnter;
+      pending = part.action === "wait" ? pending && (page.effects.hasOpenWrite || loader.pending !== void 0) : judged.pending;
       target ??= visit.sent?.label;
-      if (page.dialog) break;
     }
     ran.push({ action: step.action === "custom" ? step.name : step.action, target });
   }
@@ -2911,7 +3104,7 @@ var Visit = class {
   beginInput(label, action) {
     const key = action && createHash("sha1").update(action).digest("base64url").slice(0, 12);
     this.operation.beginInput(key);
-    this.sent = { label };
+    this.sent = { label, at: performance.now() };
     this.page.lastInput = { label, at: Date.now() };
     this.page.inputTaken = false;
     this.page.chooser = void 0;
