@@ -2,6 +2,8 @@
 import { clip, inert } from '../core/text.ts';
 import { Refusal } from './refusal.ts';
 
+export { holdsTyped } from './formatting.ts';
+
 const FORMATS: Record<string, string> = {
   date: 'YYYY-MM-DD',
   time: 'HH:MM',
@@ -95,18 +97,4 @@ export function chosenOptions(select: HTMLSelectElement, text: string): HTMLOpti
       `There is no option ${JSON.stringify(clip(wanted, 80))}. Choose from: ${offered.join(', ')}.`,
     );
   });
-}
-
-const essence = (text: string): string => text.replace(/[^\p{L}\p{N}]/gu, '').toLowerCase();
-const amountOf = (text: string): number =>
-  /^\D{0,4}\d[\d, ]*(\.\d+)?\D{0,4}$/.test(text) ? Number(text.replace(/[^\d.-]/g, '')) : Number.NaN;
-
-/** Whether a field holds what was typed, allowing for a mask's punctuation, case, spacing and country code. */
-export function holdsTyped(held: string, typed: string): boolean {
-  if (held.replace(/\s/g, '') === typed.replace(/\s/g, '')) return true;
-  const [was, is] = [amountOf(typed), amountOf(held)];
-  // For amounts, punctuation is meaning: 12.50 is not 1250.
-  if (!Number.isNaN(was) && !Number.isNaN(is) && /[.]|^-/.test(typed + held)) return was === is;
-  if (essence(typed) === '') return typed.trim() === '' && !/[\p{L}1-9]/u.test(held.replace(/^\+\d{1,3}/, ''));
-  return essence(held) === essence(typed) || essence(held.replace(/^\+\d{1,3}\b/, '')) === essence(typed);
 }
