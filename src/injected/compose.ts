@@ -2,6 +2,7 @@
 import { clip, inert } from '../core/text.ts';
 import { type Item, type Line, line, pushText, topLines } from './lines.ts';
 import { clueOf, containerName, declaredName, fieldName, labelText } from './names.ts';
+import { optionNames, selectedNames } from './options.ts';
 import { isPassword } from './passwords.ts';
 import { refFor } from './refs.ts';
 import { CELLS, CONTAINERS, type Field, isStyledInput, VALUED } from './roles.ts';
@@ -38,18 +39,25 @@ function targetLine(found: Omit<Found, 'content' | 'use'>, name: string, value: 
   return line(role, text, name || value, element, below?.length ? below : undefined);
 }
 
-export function fieldLine(field: Field, role: string, allOptions: boolean): Line {
-  const options: Item[] = [];
-  const list = field instanceof HTMLSelectElement ? field : field instanceof HTMLInputElement && field.list;
-  if (list) {
-    const labels = [...list.options]
-      .filter((option) => !option.hidden)
-      .map((option) => inert(list === field ? option.label : option.value));
-    const more = allOptions || labels.length <= OPTIONS_SHOWN ? 0 : labels.splice(OPTIONS_SHOWN).length;
-    pushText(options, labels.join(' | ') + (more ? ` | (${more} more: snapshot this ref)` : ''), 'options');
+function choicesOf(field: Field): { labels: string[]; value: string } {
+  if (field instanceof HTMLSelectElement) {
+    const names = optionNames(field);
+    return { labels: [...names.values()], value: selectedNames(field, names) };
   }
+  const suggested = field instanceof HTMLInputElement && field.list ? [...field.list.options] : [];
+  return {
+    labels: suggested.filter(({ hidden }) => !hidden).map(({ value }) => inert(value)),
+    value: fieldValue(field),
+  };
+}
+
+export function fieldLine(field: Field, role: string, allOptions: boolean): Line {
+  const { labels, value } = choicesOf(field);
+  const more = allOptions || labels.length <= OPTIONS_SHOWN ? 0 : labels.splice(OPTIONS_SHOWN).length;
+  const options: Item[] = [];
+  pushText(options, labels.join(' | ') + (more ? ` | (${more} more: snapshot this ref)` : ''), 'options');
   const name = fieldName(field) || (isStyledInput(field) ? '' : clueOf(field));
-  return targetLine({ element: field, role, extra: statesOf(field, field) }, name, fieldValue(field), options);
+  return targetLine({ element: field, role, extra: statesOf(field, field) }, name, value, options);
 }
 
 /** A control that is not a form field: a button, a link, a custom widget, a clickable box. */

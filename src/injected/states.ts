@@ -2,6 +2,7 @@
 import { clip, inert } from '../core/text.ts';
 import { wasRefused } from './mutations.ts';
 import { referencedText } from './names.ts';
+import { selectedNames } from './options.ts';
 import { isPassword } from './passwords.ts';
 import type { Field } from './roles.ts';
 
@@ -72,8 +73,7 @@ export function classState(element: Element): string {
 }
 
 export function fieldValue(field: Field): string {
-  if (field instanceof HTMLSelectElement)
-    return inert([...field.selectedOptions].map((option) => option.label).join(', '));
+  if (field instanceof HTMLSelectElement) return selectedNames(field);
   if (field instanceof HTMLInputElement) {
     if (field.type === 'file') return inert([...(field.files ?? [])].map((file) => file.name).join(', '));
     if (/^(checkbox|radio|submit|reset|button|image)$/.test(field.type)) return '';

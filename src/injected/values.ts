@@ -1,5 +1,6 @@
 // Values as people and models write them, and as fields then hold them.
 import { clip, inert } from '../core/text.ts';
+import { differInValue, labelWithGroup, type OptionNames, optionNames } from './options.ts';
 import { Refusal } from './refusal.ts';
 
 export { holdsTyped } from './formatting.ts';
@@ -72,29 +73,53 @@ export function formattedValue(input: HTMLInputElement, given: string): string {
 
 const folded = (text: string): string => inert(text).toLowerCase();
 
-function findOption(options: HTMLOptionElement[], text: string): HTMLOptionElement | undefined {
-  return (
-    options.find((option) => inert(option.label) === inert(text)) ??
-    options.find((option) => option.value === text) ??
-    options.find((option) => folded(option.label) === folded(text) || folded(option.value) === folded(text))
-  );
+/** The options that a text names most exactly. Those on offer come before hidden ones. */
+function optionsCalled(text: string, select: HTMLSelectElement, names: OptionNames): HTMLOptionElement[] {
+  const [exact, loose] = [inert(text), folded(text)];
+  const tests: ((option: HTMLOptionElement) => boolean)[] = [
+    (option) => names.get(option) === exact,
+    (option) => inert(option.label) === exact,
+    (option) => option.value === text,
+    (option) => [option.label, names.get(option)].some((name) => name !== undefined && folded(name) === loose),
+    (option) => folded(option.value) === loose || folded(labelWithGroup(option)) === loose,
+  ];
+  for (const test of tests) {
+    const found = [...select.options].filter(test);
+    const offered = found.filter((option) => names.has(option));
+    if (found.length > 0) return offered.length > 0 ? offered : found;
+  }
+  return [];
 }
 
-/** By label, else by value. A multiple select takes several, separated by commas or lines. */
+function listed(names: string[]): string {
+  return names
+    .slice(0, 30)
+    .map((name) => JSON.stringify(name))
+    .join(', ');
+}
+
+function chosenOption(text: string, select: HTMLSelectElement, names: OptionNames): HTMLOptionElement {
+  const found = optionsCalled(text, select, names);
+  const quoted = JSON.stringify(clip(text, 80));
+  const offered = found.flatMap((option) => names.get(option) ?? []);
+  if (differInValue(found) && offered.length > 0)
+    throw new Refusal('INVALID_INPUT', `${found.length} options are called ${quoted}. Name one: ${listed(offered)}.`);
+  const [first] = found;
+  if (!first || differInValue(found)) {
+    const all = [...names.values()];
+    const near = all.filter((name) => folded(name).includes(folded(text)));
+    const choices = listed(near.length > 0 ? near : all);
+    throw new Refusal('INVALID_INPUT', `There is no option ${quoted}. Choose from: ${choices}.`);
+  }
+  const enabled = found.find((option) => !option.matches(':disabled'));
+  if (enabled) return enabled;
+  throw new Refusal('NOT_ACTIONABLE', `The option ${JSON.stringify(inert(first.label))} is disabled.`, 'disabled');
+}
+
+/** By name, else by value. A multiple select takes several, separated by commas or lines. */
 export function chosenOptions(select: HTMLSelectElement, text: string): HTMLOptionElement[] {
-  const options = [...select.options];
-  const several = select.multiple && !findOption(options, text);
-  return (several ? text.split(/[,\n]/).filter((part) => part.trim()) : [text]).map((wanted) => {
-    const option = findOption(options, wanted);
-    if (option?.matches(':disabled'))
-      throw new Refusal('NOT_ACTIONABLE', `The option ${JSON.stringify(inert(option.label))} is disabled.`, 'disabled');
-    if (option) return option;
-    const shown = options.filter(({ hidden }) => !hidden);
-    const near = shown.filter(({ label }) => folded(label).includes(folded(wanted)));
-    const offered = (near.length > 0 ? near : shown).slice(0, 30).map(({ label }) => JSON.stringify(inert(label)));
-    throw new Refusal(
-      'INVALID_INPUT',
-      `There is no option ${JSON.stringify(clip(wanted, 80))}. Choose from: ${offered.join(', ')}.`,
-    );
-  });
+  const names = optionNames(select);
+  const several = select.multiple && optionsCalled(text, select, names).length === 0;
+  const wanted = several ? text.split(/[,\n]/).filter((part) => part.trim()) : [text];
+  return wanted.map((part) => chosenOption(part, select, names));
 }

@@ -48,3 +48,20 @@ describe('reading a field back', () => {
     await user.recorded('sent', '2.500');
   });
 });
+
+test('options that share a label are told apart, unless they share their value too', async () => {
+  const user = await visit(`<select id="payee" onchange="rec('chose', value)"><option value="">Choose
+    <optgroup label="Personal"><option value="p">Savings<option value="c">Cash</optgroup>
+    <optgroup label="Business"><option value="b">Savings<option value="c">Cash</optgroup>
+    <option value="1">Ann<option value="2">Ann<option value="old" hidden>Bob<option value="3">Bob</select>`);
+  expect(await user.snapshot()).toContain(
+    'options: Choose | Personal > Savings | Cash | Business > Savings | Cash | Ann #1 | Ann #2 | Bob',
+  );
+  await expect(user.fill('#payee', 'savings')).rejects.toThrow(
+    /^INVALID_INPUT.*Name one: "Personal > Savings", "Business > Savings"/,
+  );
+  await expect(user.fill('#payee', 'Ann')).rejects.toThrow('"Ann #1", "Ann #2"');
+  expect((await user.fill('#payee', 'Business > Savings')).changes).toContain(': Business > Savings');
+  for (const name of ['Cash', 'Ann #2', 'Bob']) await user.fill('#payee', name);
+  await user.recorded('chose', 'b', 'c', '2', '3');
+});
