@@ -6,7 +6,7 @@ import { optionNames, selectedNames } from './options.ts';
 import { isPassword } from './passwords.ts';
 import { refFor } from './refs.ts';
 import { CELLS, CONTAINERS, type Field, isStyledInput, VALUED } from './roles.ts';
-import { classState, fieldValue, statesOf } from './states.ts';
+import { classState, fieldValue, placeholderState, statesOf } from './states.ts';
 
 const OPTIONS_SHOWN = 30;
 const MAX_NAME_FROM_CONTENT = 300;
@@ -57,7 +57,8 @@ export function fieldLine(field: Field, role: string, allOptions: boolean): Line
   const options: Item[] = [];
   pushText(options, labels.join(' | ') + (more ? ` | (${more} more: snapshot this ref)` : ''), 'options');
   const name = fieldName(field) || (isStyledInput(field) ? '' : clueOf(field));
-  return targetLine({ element: field, role, extra: statesOf(field, field) }, name, value, options);
+  const extra = statesOf(field, field) + placeholderState(field, name);
+  return targetLine({ element: field, role, extra }, name, value, options);
 }
 
 /** A control that is not a form field: a button, a link, a custom widget, a clickable box. */

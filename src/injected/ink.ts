@@ -25,7 +25,7 @@ function backdropOf(element: Element | undefined, style?: CSSStyleDeclaration): 
 
 const channelsOf = (color: string): number[] =>
   color.startsWith('rgb') ? (color.match(/[\d.]+/g)?.map(Number) ?? []) : [];
-const isTransparent = (color: string): boolean => (channelsOf(color)[3] ?? 1) < 0.05;
+export const isTransparent = (color: string): boolean => (channelsOf(color)[3] ?? 1) < 0.05;
 
 function looksAlike(ink: string, backdrop: string): boolean {
   const known = likenesses.get(ink) ?? new Map<string, boolean>();

@@ -1,5 +1,6 @@
 // The bracketed facts and the value on an element's line.
 import { clip, inert } from '../core/text.ts';
+import { isTransparent } from './ink.ts';
 import { wasRefused } from './mutations.ts';
 import { referencedText } from './names.ts';
 import { selectedNames } from './options.ts';
@@ -10,6 +11,7 @@ const FLAGS = ['checked', 'pressed', 'selected', 'disabled', 'readonly', 'requir
 const STATE_CLASS =
   /(?:^| )((?:[\w-]{1,30}[-_])?(?:active|selected|checked|current|disabled)|(?:is-)?(?:on|off))(?= |$)/;
 const FORMATTED_TYPES = /^(date|time|datetime-local|month|week|color|file|password)$/;
+const PROMPTING = /\b(please|enter|type|your|an?|the|here)\b|请输入|请填写/g;
 
 /** Line breaks are written as `\n`, so that a value stays on its line. Indentation is kept. */
 export function oneLine(text: string): string {
@@ -64,6 +66,22 @@ export function statesOf(element: Element, field?: Field): string {
   if (!field && !disabled) return aria;
   const native = [disabled, ...(field ? fieldStates(field) : [])];
   return aria + native.filter((state) => !aria.includes(state.split('=')[0]?.replace(']', '') ?? '')).join('');
+}
+
+/** A placeholder often gives the format. Under a floating label it is transparent until the field has the focus. */
+export function placeholderState(field: Field, name: string): string {
+  const placeholder = clip(inert(field.getAttribute('placeholder') ?? ''), 80);
+  if (placeholder === '' || !field.matches(':placeholder-shown')) return '';
+  const known = name.toLowerCase();
+  const words =
+    placeholder
+      .toLowerCase()
+      .replace(PROMPTING, ' ')
+      .match(/[\p{L}\p{N}_]+/gu) ?? [];
+  if (words.every((word) => known.includes(word))) return '';
+  const { opacity, webkitTextFillColor, visibility } = getComputedStyle(field, '::placeholder');
+  if (Number(opacity) < 0.05 || isTransparent(webkitTextFillColor) || visibility !== 'visible') return '';
+  return ` [placeholder=${JSON.stringify(placeholder)}]`;
 }
 
 /** A home-made switch, tab or day often has its state in a class alone. It is quoted, since its sense is a guess. */

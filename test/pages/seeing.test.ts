@@ -158,6 +158,18 @@ test('states, values and structure are on the lines', async () => {
   ]);
 });
 
+test('a placeholder is shown while it can be seen and adds to the name', async () => {
+  const user = await visit(`<style>#due:not(:focus)::placeholder{opacity:0} #zip::placeholder{color:transparent}</style>
+    <label>Born <input placeholder="DD/MM/YYYY"></label><label>Due <input id="due" placeholder="MM/YY"></label>
+    <label>Zip <input id="zip" placeholder="unseen"></label><label>Email <input placeholder="Enter your email"></label>
+    <input placeholder="Search">`);
+  const placeholders = async () => (await user.snapshot()).match(/(?<=placeholder=")[^"]*/g);
+  expect(await placeholders()).toEqual(['DD/MM/YYYY']);
+  await user.fill('Born', '09/03/1990');
+  await user.click('Due');
+  expect(await placeholders()).toEqual(['MM/YY']);
+});
+
 test('open, closed, nested and declarative shadow roots are read and used', async () => {
   const user = await visit(`<div id="shell"></div><div id="sealed">Slotted</div><button onclick="grow()">Grow</button>
     <div><template shadowrootmode="closed"><button onclick="rec('hit', 'declared')">Declared</button></template></div><script>
