@@ -2,6 +2,7 @@
 import { LIMITS } from '../core/limits.ts';
 import type { Target } from '../core/steps.ts';
 import { inert } from '../core/text.ts';
+import { Flow } from './flow.ts';
 import { forgetInks, showsText } from './ink.ts';
 import { frameIdOf } from './outline.ts';
 import { isPassword } from './passwords.ts';
@@ -13,8 +14,8 @@ import { allElements, childrenOf, closest, contains, parentOf } from './tree.ts'
 import { isConcealed, UNDRAWN } from './visibility.ts';
 
 const MEDIA = /^(canvas|video|audio)$/;
-const KEPT = /^(h[1-6]|ul|li|blockquote|del|code)$/;
-const RENAMED = new Map(Object.entries({ strong: 'b', b: 'b', em: 'i', i: 'i', s: 'del', kbd: 'code', menu: 'ul' }));
+const KEPT = /^(h[1-6]|ul|li|blockquote|code)$/;
+const RENAMED = new Map(Object.entries({ strong: 'b', b: 'b', em: 'i', i: 'i', kbd: 'code', menu: 'ul' }));
 const TABLES = 'table,[role=table],[role=grid],[role=treegrid]';
 const FURNITURE = 'nav,[role=navigation],[role=banner],[role=contentinfo],:is(header,footer):not(article *,section *)';
 /** The converter's time grows with the square of the number of siblings, so long runs of them are grouped. */
@@ -88,6 +89,7 @@ function grouped(parts: string[]): string {
 
 class Writer {
   readonly #leftOut: string | undefined;
+  readonly #flow = new Flow();
   #elements = 0;
   #chars = 0;
   #depth = 0;
@@ -109,7 +111,10 @@ class Writer {
     // A cell that keeps its place in the row keeps its column, too.
     if (isHidden(element, style)) return isCell && style.display !== 'none' ? '<td></td>' : '';
     const leaf = this.#leaf(element, role, within);
-    if (leaf !== undefined) return style.visibility === 'visible' ? leaf : '';
+    if (leaf !== undefined) {
+      this.#flow.part();
+      return style.visibility === 'visible' ? leaf : '';
+    }
     if (this.#depth >= LIMITS.domDepth) return `(content nested over ${LIMITS.domDepth} deep is left out)`;
 
     const inner = (changes?: Within): string[] => this.#children(element, style, { ...within, ...changes });
@@ -169,24 +174,37 @@ class Writer {
   #children(element: Element, style: CSSStyleDeclaration, within: Within): string[] {
     const parts: string[] = [];
     let readable: boolean | undefined;
+    const { display } = style;
+    const isBlock = !/^(inline|contents|ruby)/.test(display);
+    const standsApart = display !== 'inline' && display !== 'contents';
+    if (standsApart) this.#flow.endLine();
     this.#depth++;
     for (const node of drawnChildren(element, style)) {
       if (node instanceof Element) {
         const part = this.element(node, within);
         if (part) parts.push(part);
       } else if (node instanceof Text && !/\S/.test(node.data)) {
+        this.#flow.part();
         if (within.table !== 'rows') parts.push(within.pre ? node.data : ' ');
       } else if (node instanceof Text) {
-        readable ??= showsText(element, style, !/^(inline|contents|ruby)/.test(style.display));
+        readable ??= showsText(element, style, isBlock);
         if (!readable) continue;
         this.#chars += node.length;
-        const text = escaped(node.data);
-        const keepsLines = !within.pre && text.includes('\n') && style.whiteSpace.startsWith('pre');
-        parts.push(keepsLines ? text.replaceAll('\n', '<br>') : text);
+        parts.push(this.#text(node, element, style, within));
       }
     }
     this.#depth--;
+    if (standsApart) this.#flow.endLine();
     return parts;
+  }
+
+  #text(node: Text, parent: Element, style: CSSStyleDeclaration, within: Within): string {
+    const { data } = node;
+    const joint = this.#flow.jointBefore(node, data);
+    const text = escaped(data);
+    if (within.pre) return joint + text;
+    const lines = text.includes('\n') && style.whiteSpace.startsWith('pre') ? text.replaceAll('\n', '<br>') : text;
+    return this.#flow.isStruck(data, parent, style) ? `<del>${joint}${lines}</del>` : joint + lines;
   }
 }
 

@@ -1,6 +1,7 @@
 // What an element is called, other than by its visible content.
 import { clip, inert } from '../core/text.ts';
-import { isField, roleOf, VALUED } from './roles.ts';
+import { textOf } from './label-text.ts';
+import { roleOf, VALUED } from './roles.ts';
 import { childrenOf, scopeOf, shadowOf } from './tree.ts';
 
 const MAX_NAME_CHARS = 200;
@@ -39,16 +40,6 @@ export function labelsOf(element: Element): HTMLLabelElement[] {
   return [...own, ...(index.get(element.id) ?? [])];
 }
 
-/** A label's text. Fields inside it lend nothing, so no value can leak through a name. */
-function textOf(node: Node, depth = 0): string {
-  if (node instanceof Text) return node.data;
-  if (!(node instanceof Element) || isField(node) || depth > 20 || /^(script|style)$/.test(node.localName)) return '';
-  const { display, visibility } = getComputedStyle(node);
-  if (depth > 0 && (display === 'none' || visibility !== 'visible')) return '';
-  const text = node.getAttribute('alt') ?? [...childrenOf(node)].map((child) => textOf(child, depth + 1)).join('');
-  return display === 'inline' ? text : ` ${text} `;
-}
-
 const tidy = (text: string | null | undefined): string => (text ? clip(inert(text), MAX_NAME_CHARS) : '');
 
 export function referencedText(element: Element, attribute: string): string {
@@ -73,11 +64,7 @@ export function declaredName(element: Element): string {
 }
 
 export function labelText(element: Element): string {
-  return inert(
-    labelsOf(element)
-      .map((label) => textOf(label))
-      .join(' '),
-  );
+  return inert(textOf(...labelsOf(element)));
 }
 
 export function fieldName(field: Element): string {

@@ -2,6 +2,7 @@
 import { LIMITS } from '../core/limits.ts';
 import { inert } from '../core/text.ts';
 import * as compose from './compose.ts';
+import { Phrase } from './flow.ts';
 import { Hint } from './hint-bits.ts';
 import { hintsOf } from './hints.ts';
 import { pictureOf } from './image-maps.ts';
@@ -43,8 +44,8 @@ export interface WalkOptions {
 export class Walk {
   readonly reused = new Set<Block>();
   readonly #options: WalkOptions;
+  readonly #phrase = new Phrase();
   #items: Item[] = [];
-  #text = '';
   #block: Block | undefined;
   #visited = 0;
   #depth = 0;
@@ -69,17 +70,16 @@ export class Walk {
   }
 
   #flush({ preformatted, inControl }: Surroundings): void {
-    if (this.#text === '') return;
-    const text = preformatted ? oneLine(this.#text) : inert(this.#text);
+    if (this.#phrase.isEmpty) return;
+    const text = (preformatted ? oneLine : inert)(this.#phrase.take());
     const separates = text.length === 1 && this.#items.length > 0 && !inControl && '.,|·•»›'.includes(text);
     if (!separates) pushText(this.#items, text);
-    this.#text = '';
   }
 
   #element(element: Element, around: Surroundings): void {
     const tag = element.localName;
     if (tag === 'br') {
-      this.#text += around.preformatted ? '\n' : ' ';
+      this.#phrase.addApart(around.preformatted ? '\n' : ' ');
       return;
     }
     if (UNDRAWN.has(tag)) return;
@@ -108,7 +108,7 @@ export class Walk {
     const outer = { items: this.#items, block: this.#block, visited: this.#visited, mayReuse: this.#mayReuse };
     const keeps = !isRoot && !around.inControl && (role === 'iframe' || (!inline && display !== 'table-cell'));
     if (!inline || keeps) this.#flush(around);
-    else if (display !== 'inline' && display !== 'contents') this.#text += ' ';
+    else if (display !== 'inline' && display !== 'contents') this.#phrase.addApart(' ');
     const block = keeps ? this.#openBlock(element, around) : undefined;
     this.#mayReuse = reuse;
     if (this.#depth++ < LIMITS.domDepth) this.#content(element, tag, role, style, inline, overflow, around);
@@ -116,7 +116,7 @@ export class Walk {
     this.#depth--;
     this.#mayReuse = outer.mayReuse;
     if (!inline) this.#flush(tag === 'pre' ? { ...around, preformatted: true } : around);
-    else if (display !== 'inline' && display !== 'contents') this.#text += ' ';
+    else if (display !== 'inline' && display !== 'contents') this.#phrase.addApart(' ');
     if (!block) return;
     block.size = this.#visited - outer.visited + 1;
     this.#items = outer.items;
@@ -303,11 +303,11 @@ export class Walk {
       } else if (isText(node) && !around.muted) {
         const { data } = node;
         if (!NOT_BLANK.test(data)) {
-          if (this.#text !== '') this.#text += data;
+          if (!this.#phrase.isEmpty) this.#phrase.addApart(data);
           continue;
         }
         readable ??= showsText(element, style, !inline);
-        if (readable) this.#text += data;
+        if (readable) this.#phrase.add(node, data, element, style);
       }
     }
   }

@@ -4,6 +4,8 @@ import { displayUrl } from '../policy/masking.ts';
 import { gridOf, type Table } from './tables.ts';
 
 const oneLine = (text: string): string => text.replace(/\s*\n\s*/g, ' ').trim();
+/** Each struck text node comes in a tag of its own. */
+const withJoinedStrikes = (html: string): string => html.replace(/<\/del>( *)<del>/g, '$1');
 
 /** Cells are converted before their table is, and are kept aside until it lays them out. */
 function converter(onTable: (table: Table) => string): TurndownService {
@@ -17,6 +19,7 @@ function converter(onTable: (table: Table) => string): TurndownService {
         return '';
       },
     })
+    .addRule('struck', { filter: 'del', replacement: (content) => `~~${content}~~` })
     .addRule('row', { filter: ['tr', 'tbody'], replacement: () => '' })
     .addRule('table', {
       filter: 'table',
@@ -33,7 +36,6 @@ function printTable({ caption, rows }: Table): string {
 
 export function toMarkdown(html: string): string {
   return converter(printTable)
-    .addRule('struck', { filter: 'del', replacement: (content) => `~~${content}~~` })
     .addRule('image', { filter: 'img', replacement: (_, node) => `(image: ${node.getAttribute('alt')})` })
     .addRule('link', {
       filter: 'a',
@@ -42,7 +44,7 @@ export function toMarkdown(html: string): string {
         return content.trim() ? `[${oneLine(content)}](${url})` : '';
       },
     })
-    .turndown(html);
+    .turndown(withJoinedStrikes(html));
 }
 
 export function toTables(html: string): Table[] {
@@ -53,10 +55,10 @@ export function toTables(html: string): Table[] {
   });
   service.escape = (text) => text;
   service.addRule('plain', {
-    filter: (node) => !/^(TABLE|TBODY|TR|TD|TH|CAPTION)$/.test(node.nodeName),
+    filter: (node) => !/^(TABLE|TBODY|TR|TD|TH|CAPTION|DEL)$/.test(node.nodeName),
     replacement: (content, node) =>
-      node.getAttribute('alt') ?? (/^(A|B|I|DEL|CODE)$/.test(node.nodeName) ? content : `\n${content}\n`),
+      node.getAttribute('alt') ?? (/^(A|B|I|CODE)$/.test(node.nodeName) ? content : `\n${content}\n`),
   });
-  service.turndown(html);
+  service.turndown(withJoinedStrikes(html));
   return found;
 }

@@ -158,6 +158,32 @@ test('states, values and structure are on the lines', async () => {
   ]);
 });
 
+test('prices read as they look, in a snapshot and in a reading', async () => {
+  const looks = {
+    '$19<sup>99</sup>': '$19.99',
+    '<span>$</span><span>1,024</span><span style="position:relative;top:-.5em;font-size:60%">50</span>': '$1,024.50',
+    '7<small>95</small> kr': '7 95 kr',
+    '10<sup>3</sup> and 10<sup>-6</sup>': '10^3 and 10^-6',
+    '<span style="margin-right:30px">Qty 2</span><span>15.00</span>': 'Qty 2 15.00',
+    'Tea<span style="padding-left:8px"><span>$4</span></span>': 'Tea $4',
+    '1<sup>st</sup> H<sub>2</sub>O 12<span>34</span> Ap<mark style="padding:2px">ple</mark>': '1st H2O 1234 Apple',
+    '<del><span>Old</span> name</del> <s>$120</s> $80': '~~Old name $120~~ $80',
+    '<span style="text-decoration:line-through"><span>$</span>90<sup>50</sup></span> now': '~~$90.50~~ now',
+  };
+  const rows = Object.keys(looks).map((html) => `<tr><td>${html}`);
+  const user = await visit(`<table>${rows.join('')}</table>
+    <label><input type="radio"> Pro <s>$30</s> $19<sup>99</sup></label>
+    <style>:checked + span{text-decoration:line-through}</style>
+    <label><input type="checkbox" onchange="rec('paid', checked)"><span>Pay $50</span></label>`);
+  const [snapshot, { content }] = [await user.snapshot(), await user.call('read')];
+  expect(snapshot.match(/(?<=- row \|).*/g)).toEqual(Object.values(looks));
+  expect((await user.call('read', { format: 'tables' })).tables[0].rows.flat()).toEqual(Object.values(looks));
+  for (const text of Object.values(looks)) expect(content).toContain(`| ${text} |`);
+  expect(snapshot).toContain('radio "Pro ~~$30~~ $19.99"');
+  for (const checked of [true, false]) await user.check(refIn(snapshot, 'Pay $50'), checked);
+  await user.recorded('paid', true, false);
+});
+
 test('a placeholder is shown while it can be seen and adds to the name', async () => {
   const user = await visit(`<style>#due:not(:focus)::placeholder{opacity:0} #zip::placeholder{color:transparent}</style>
     <label>Born <input placeholder="DD/MM/YYYY"></label><label>Due <input id="due" placeholder="MM/YY"></label>
