@@ -139,28 +139,51 @@ export function cellLine({ element, role, content }: Found): Line {
   return line('cell', 'cell', '', undefined, content);
 }
 
+export const emptyCell = (): Line => line('cell', 'cell', '', undefined, []);
+
 export function unwrapCells(items: Item[]): Item[] {
   return topLines(items).flatMap((item): Item[] => (item.text === 'cell' ? (item.children ?? []) : [item]));
 }
 
+const isNameless = (item: Line): boolean => item.element !== undefined && item.words === '';
+
+/** A control without a name is written as its role, unless the row's only blank cell shows where it is. */
+function cellTexts(cells: Line[][]): string[] {
+  const texts = cells.map((lines) => wordsOf(lines));
+  const blank = texts.indexOf('');
+  const evident =
+    blank === texts.lastIndexOf('') && cells.every((lines, at) => at === blank || !lines.some(isNameless));
+  if (evident) return texts;
+  return cells.map((lines) => lines.map((item) => (isNameless(item) ? `[${item.role}]` : item.words)).join(' '));
+}
+
+/** Named controls at the end of a row are left to their own lines, if no empty cell comes before them. */
+function joinedCells(cells: Line[][]): string {
+  const texts = cellTexts(cells);
+  const last = cells.findLastIndex(
+    (lines, at) =>
+      texts[at] !== '' && (texts[at - 1] === '' || lines.some((item) => !item.element || isNameless(item))),
+  );
+  return texts
+    .slice(0, last + 1)
+    .map((text) => text.replaceAll('|', '\\|'))
+    .join('|');
+}
+
 /** One line for a row's text, cells joined by `|`, with its controls below. A layout table's row is left as it is. */
 export function rowLines(found: Found): Item[] {
-  const texts: string[] = [];
+  const cells: Line[][] = [];
   const controls: Line[] = [];
-  let shownCells = 0;
   for (const cell of topLines(found.content)) {
     const lines = CELLS.has(cell.role) && !cell.element ? topLines(cell.children ?? []) : [cell];
-    let hasText = false;
     for (const item of lines) {
       if (item.element || item.children) controls.push(item);
-      else hasText = true;
       if (item.children && (item.role === 'table' || lines.length > 1 || !item.element))
         return unwrapCells(found.content);
     }
-    texts.push(wordsOf(lines).replaceAll('|', '\\|'));
-    if (hasText) shownCells = texts.length;
+    cells.push(lines);
   }
-  const words = texts.slice(0, shownCells).join('|');
+  const words = joinedCells(cells);
   if (words.length > MAX_INLINE_VALUE) return unwrapCells(found.content);
   return words || controls.length > 0 ? [groupLine(found, words, controls)] : [];
 }

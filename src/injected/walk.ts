@@ -1,6 +1,7 @@
 // One pass over the drawn tree.
 import { LIMITS } from '../core/limits.ts';
 import { inert } from '../core/text.ts';
+import { columnsSkippedBefore, forgetColumns } from './columns.ts';
 import * as compose from './compose.ts';
 import { Phrase } from './flow.ts';
 import { Hint } from './hint-bits.ts';
@@ -55,6 +56,7 @@ export class Walk {
     this.#options = options;
     forgetLabels();
     forgetInks();
+    forgetColumns();
   }
 
   /** Draws a block's element again, into that same block. */
@@ -102,7 +104,10 @@ export class Walk {
     const role = roleOf(element, tag);
     const overflow = display === 'inline' ? 'visible' : style.overflow;
     const overlay = (FIELD_TAGS.has(tag) || role === 'textbox') && takesInputUnseen(element, style);
-    if (!overlay && display !== 'contents' && isConcealed(element, style, overflow !== 'visible', display)) return;
+    const concealed =
+      !overlay && display !== 'contents' && isConcealed(element, style, overflow !== 'visible', display);
+    if (CELLS.has(role)) this.#holdColumns(element, columnsSkippedBefore(element) + Number(concealed));
+    if (concealed) return;
 
     const inline = display.startsWith('inline') || display === 'contents' || display === 'ruby';
     const outer = { items: this.#items, block: this.#block, visited: this.#visited, mayReuse: this.#mayReuse };
@@ -121,6 +126,10 @@ export class Walk {
     block.size = this.#visited - outer.visited + 1;
     this.#items = outer.items;
     this.#block = outer.block;
+  }
+
+  #holdColumns(cell: Element, count: number): void {
+    if (count > 0 && this.#inRow(cell)) this.#items.push(...Array.from({ length: count }, compose.emptyCell));
   }
 
   /** An area is never displayed itself. */

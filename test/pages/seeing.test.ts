@@ -158,6 +158,22 @@ test('states, values and structure are on the lines', async () => {
   ]);
 });
 
+test('a row shows the column of each control and value', async () => {
+  const box = '<input type="checkbox">';
+  const user = await visit(`<table><tr><th>Name<th>Admin<th>Note<th>Active
+    <tr><td>Ann<td>${box}<td><td>${box}<tr><td>Bob<td><td><td><input aria-label="Since">
+    <tr><td rowspan="2">Cy<td>${box}<td>new<td>no<tr><td colspan="2">both<td>yes
+    <tr><td>Di<td style="opacity:0">unseen<td hidden>unseen<td>left<td><button>Edit</button></table>`);
+  expect((await user.snapshot()).match(/(?<=- row ).*/g)).toEqual([
+    '|Name|Admin|Note|Active',
+    '|Ann|[checkbox]||[checkbox]',
+    '|Bob|||Since',
+    '|Cy||new|no',
+    '||both||yes',
+    '|Di||left',
+  ]);
+});
+
 test('prices read as they look, in a snapshot and in a reading', async () => {
   const looks = {
     '$19<sup>99</sup>': '$19.99',
