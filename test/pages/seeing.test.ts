@@ -57,6 +57,18 @@ describe('hidden text', () => {
     }
   });
 
+  test('names a field only when its label shows no words', async () => {
+    const styles = ['opacity:0', 'color:transparent', 'color:#fff', 'font-size:0', 'position:absolute;left:-9999px'];
+    const unseen = styles.map((style) => `<span style="${style}">unseen</span>`).join('');
+    const user = await visit(`<label>Email ${unseen}<input></label>
+      <p id="city">City ${unseen}</p><input aria-labelledby="city">
+      <label for="zip">Zip</label><label for="zip" style="opacity:0">unseen</label><input id="zip">
+      <label>🔍<span style="position:absolute;clip:rect(0 0 0 0)">Search <b>all</b></span><input></label>
+      <label for="late" style="opacity:0">Floating <b>label</b></label><input id="late">`);
+    const names = (await user.snapshot()).match(/(?<=textbox ")[^"]*/g);
+    expect(names).toEqual(['Email', 'City', 'Zip', '🔍 Search all', 'Floating label']);
+  });
+
   test('comes with the receipt when the page shows it', async () => {
     const user = await visit(
       `<p id="sale" hidden>Half price</p><button onclick="sale.hidden = false">Show offer</button>`,
