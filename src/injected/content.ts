@@ -105,6 +105,7 @@ class Writer {
     if (isUnread(tag) || (this.#leftOut && element.matches(this.#leftOut))) return '';
     if (++this.#elements > LIMITS.elements || this.#chars > MAX_CHARS)
       throw new Refusal('LIMIT_EXCEEDED', 'The page is too large to read at once. Give a ref or a CSS selector.');
+    this.#flow.enter(element, tag, this.#depth === 0);
     const style = getComputedStyle(element);
     const role = roleOf(element, tag);
     const isCell = within.table === 'rows' && CELLS.has(role);

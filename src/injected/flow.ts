@@ -5,8 +5,9 @@ const GAP = 0.18;
 const SHIFT = 0.2;
 const SMALLER = 0.85;
 const TAIL_CHARS = 16;
+const STRIKING = 'del,s,strike';
 
-const ENDS_WORD = /(?:[\p{L}\p{N}\p{Sc}%]|\d[.,])$/u;
+const ENDS_WORD = /^(?:.?[\p{L}\p{N}]|\d[.,%\p{Sc}]|\s[%€])$/su;
 const STARTS_WORD = /^(?:[\p{L}\p{N}\p{Sc}]|[-+−.,]\d)/u;
 const WHOLE_PRICE = /\p{Sc}\s?\d+(,\d{3})*$/u;
 /** Has a currency sign or cents, or is a number with at most a short word beside it. */
@@ -28,6 +29,14 @@ export class Flow {
   #last: Text | undefined;
   #tail = '';
   #struck = false;
+  #metStrikingTag = false;
+
+  /** Must be told of each element before its text. `isRoot` is for one whose ancestors it has not been told of. */
+  enter(element: Element, tag: string, isRoot: boolean): void {
+    this.#metStrikingTag ||= isRoot
+      ? element.closest(STRIKING) !== null
+      : tag === 'del' || tag === 's' || tag === 'strike';
+  }
 
   /** What comes next does not touch what came before. */
   part(): void {
@@ -42,12 +51,13 @@ export class Flow {
   /** What to write before this text, so that it does not run into the one before. */
   jointBefore(node: Text, data: string): string {
     const last = this.#last;
-    const tail = last ? this.#tail : '';
+    const tail = this.#tail;
     this.#last = node;
-    this.#tail = last ? (tail + data).slice(-TAIL_CHARS) : data;
-    if (!last || !STARTS_WORD.test(data) || areOneRun(last, node)) return '';
+    this.#tail = data;
+    if (!last) return '';
     const end = tail.slice(-TAIL_CHARS);
-    if (!ENDS_WORD.test(end)) return '';
+    this.#tail = end + data;
+    if (!STARTS_WORD.test(data) || !ENDS_WORD.test(end.slice(-2)) || areOneRun(last, node)) return '';
     const [left, right] = [boxesOf(last).at(-1), boxesOf(node)[0]];
     if (!left || !right) return '';
     const digitsMeet = /\d$/.test(end) && /^[-+−]?\d/.test(data);
@@ -63,7 +73,7 @@ export class Flow {
   /** A line drawn by CSS is looked for on a price, and on what follows struck text. */
   isStruck(data: string, parent: Element, style: CSSStyleDeclaration): boolean {
     this.#struck =
-      parent.closest('del,s,strike') !== null ||
+      (this.#metStrikingTag && parent.closest(STRIKING) !== null) ||
       // Unlike `text-decoration`, this property has the lines that ancestors draw.
       ((this.#struck || PRICE.test(data)) &&
         style.getPropertyValue('-webkit-text-decorations-in-effect').includes('line-through'));
@@ -73,7 +83,7 @@ export class Flow {
 
 /** A line of text that is being put together, with what is struck out between `~~`. */
 export class Phrase {
-  readonly #flow = new Flow();
+  readonly flow = new Flow();
   #text = '';
   #striking = false;
 
@@ -84,12 +94,12 @@ export class Phrase {
   /** For a space, or for text that is not drawn as such. */
   addApart(text: string): void {
     this.#text += text;
-    if (text !== '') this.#flow.part();
+    if (text !== '') this.flow.part();
   }
 
   add(node: Text, data: string, parent: Element, style: CSSStyleDeclaration): void {
-    const joint = this.#flow.jointBefore(node, data);
-    const struck = this.#flow.isStruck(data, parent, style);
+    const joint = this.flow.jointBefore(node, data);
+    const struck = this.flow.isStruck(data, parent, style);
     if (!struck) this.#endStrike();
     this.#text += joint + (struck && !this.#striking ? data.replace(/^\s*/, '$&~~') : data);
     this.#striking = struck;
@@ -97,7 +107,7 @@ export class Phrase {
 
   take(): string {
     this.#endStrike();
-    this.#flow.endLine();
+    this.flow.endLine();
     const text = this.#text;
     this.#text = '';
     return text;

@@ -16,6 +16,7 @@ function read(labels: Element[], seenOnly: boolean): { text: string; pieces: num
     const style = getComputedStyle(element);
     const { display } = style;
     if ((depth > 0 || seenOnly) && (display === 'none' || style.visibility !== 'visible')) return;
+    phrase.flow.enter(element, element.localName, depth === 0);
     const isBox = display !== 'inline';
     if (seenOnly && display !== 'contents' && isConcealed(element, style, isBox && style.overflow !== 'visible'))
       return;

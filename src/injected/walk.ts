@@ -101,6 +101,7 @@ export class Walk {
     const style = getComputedStyle(element);
     const { display } = style;
     if (display === 'none') return;
+    this.#phrase.flow.enter(element, tag, isRoot);
     const role = roleOf(element, tag);
     const overflow = display === 'inline' ? 'visible' : style.overflow;
     const overlay = (FIELD_TAGS.has(tag) || role === 'textbox') && takesInputUnseen(element, style);
