@@ -289,9 +289,12 @@ describe('closing', () => {
       return refs;
     }
     const refs = await comeAndGo();
-    await turn();
-    collectGarbage();
-    expect(refs.map((ref) => Boolean(ref.deref()))).toEqual([false, false, false, false]);
+    function alive() {
+      collectGarbage();
+      return refs.map((ref) => Boolean(ref.deref()));
+    }
+    // V8 may hold an object for a moment. The wait is shorter than any timer of ours that could.
+    await expect.poll(alive, { timeout: 2000 }).toEqual([false, false, false, false]);
   });
 
   test('a frozen browser does not keep the runtime from ending', async () => {
