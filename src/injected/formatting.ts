@@ -1,5 +1,6 @@
 // Whether a field has only formatted what was typed into it, or has changed it.
 import { amountIn, isSameAmount } from './amounts.ts';
+import { essence } from './essence.ts';
 
 const PARTS = /[\p{L}\p{M}\p{N}]+/gu;
 /** A phone, card or account number, a date, a key: its punctuation is the mask's to choose. */
@@ -23,7 +24,6 @@ function plain(text: string): string {
 }
 
 const partsOf = (text: string): string[] => text.match(PARTS) ?? [];
-const essence = (text: string): string => partsOf(text).join('');
 
 /** The places, counted in letters and digits, at which something else stands between them. */
 function cutsOf(text: string): number[] {

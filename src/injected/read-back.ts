@@ -3,6 +3,7 @@ import { clip } from '../core/text.ts';
 import { isSpreadFrom } from './boxes.ts';
 import { essence } from './essence.ts';
 import type { Unmet } from './fields.ts';
+import { holdsTyped } from './formatting.ts';
 import { drawAsDots, isPassword } from './passwords.ts';
 import { follow } from './redrawn.ts';
 import { isField } from './roles.ts';
@@ -10,7 +11,6 @@ import { oneLine } from './states.ts';
 import { watchForTags } from './tags.ts';
 import { describe } from './targets.ts';
 import { wasCutShort } from './typing.ts';
-import { holdsTyped } from './values.ts';
 
 /** An editor draws only the lines in view. */
 const MAX_DRAWN_CHARS = 2000;

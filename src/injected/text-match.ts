@@ -12,7 +12,7 @@ const GAP = ' *';
 /** Neighbouring inline elements are drawn without a space between them, so a capital starts a word too. */
 const folded = (text: string): string =>
   inert(text)
-    .replace(/[\\|]|(?<=\p{Ll})(?=\p{Lu})/gu, ' ')
+    .replace(/[\\|]|~~|(?<=\p{Ll})(?=\p{Lu})/gu, ' ')
     .toLowerCase();
 
 const literal = (character: string): string => character.replace(/[$()*+.?[\]^{}]/, '\\$&');

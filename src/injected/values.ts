@@ -3,8 +3,6 @@ import { clip, inert } from '../core/text.ts';
 import { differInValue, labelWithGroup, type OptionNames, optionNames } from './options.ts';
 import { Refusal } from './refusal.ts';
 
-export { holdsTyped } from './formatting.ts';
-
 const FORMATS: Record<string, string> = {
   date: 'YYYY-MM-DD',
   time: 'HH:MM',
