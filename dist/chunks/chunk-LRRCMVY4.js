@@ -6,7 +6,7 @@ import {
   historyOf,
   withKeyboard,
   withPointer
-} from "./chunk-234TFE55.js";
+} from "./chunk-H34RMGLM.js";
 import {
   ignore
 } from "./chunk-DNHFBX37.js";

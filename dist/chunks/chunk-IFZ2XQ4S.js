@@ -8,7 +8,7 @@ import {
   sharedBrowserProblem,
   status,
   takeoversOf
-} from "./chunk-MNVZB342.js";
+} from "./chunk-RUE5U7PC.js";
 import {
   defineTool,
   flag,
@@ -25,7 +25,7 @@ import {
   requestBody,
   responseBody,
   visibleHtml
-} from "./chunk-74EHWVE6.js";
+} from "./chunk-XNKCDNG7.js";
 import {
   registryOf
 } from "./chunk-MTA5NYAX.js";
@@ -41,7 +41,7 @@ import {
 import {
   Gate,
   PageView
-} from "./chunk-D3D5OVJ5.js";
+} from "./chunk-LRRCMVY4.js";
 import {
   resolveUpload
 } from "./chunk-VQEPZVZI.js";
@@ -53,7 +53,7 @@ import {
   parseChord,
   parseModifier,
   requireCdp
-} from "./chunk-234TFE55.js";
+} from "./chunk-H34RMGLM.js";
 import {
   matchesUrl,
   ownTurn,
@@ -1434,7 +1434,7 @@ var browserTools = [
 
 // src/tools/catalog.ts
 async function selectTools(config) {
-  const dsbTools = config.toolset === "browser" ? [] : (await import("./dsb-TJ7SFDBN.js")).dsbTools(config);
+  const dsbTools = config.toolset === "browser" ? [] : (await import("./dsb-B4NQ4JWG.js")).dsbTools(config);
   return [...browserTools, ...dsbTools].filter(({ name }) => isOffered(name, config));
 }
 

@@ -3,7 +3,7 @@ import {
   NotDelivered,
   READ_ONLY_HEADER,
   SERVICE_NAME
-} from "./chunk-QRNRURHT.js";
+} from "./chunk-FPIGJ6FB.js";
 import {
   waitAskedMs
 } from "./chunk-VEFWROFI.js";

@@ -7,14 +7,14 @@ import {
   parseParams,
   sha256,
   toFailure
-} from "./chunk-QRNRURHT.js";
+} from "./chunk-FPIGJ6FB.js";
 import "./chunk-VEFWROFI.js";
-import "./chunk-74EHWVE6.js";
+import "./chunk-XNKCDNG7.js";
 import {
   Runtime
-} from "./chunk-SPRX4UGS.js";
+} from "./chunk-RG44AN5N.js";
 import "./chunk-VXKUNVH6.js";
-import "./chunk-PK4R5T4K.js";
+import "./chunk-2JOHJEMP.js";
 import "./chunk-2S2HLLE6.js";
 import "./chunk-G2EMOQBM.js";
 import {
@@ -30,7 +30,7 @@ import {
   readBody
 } from "./chunk-TOVKZ6CB.js";
 import "./chunk-JN7C6GLY.js";
-import "./chunk-234TFE55.js";
+import "./chunk-H34RMGLM.js";
 import "./chunk-GZIUORPG.js";
 import "./chunk-5BGPKD6U.js";
 import "./chunk-W6HH2R6N.js";

@@ -4,7 +4,7 @@ import {
 } from "./chunk-MTA5NYAX.js";
 import {
   endpointBrowser
-} from "./chunk-PK4R5T4K.js";
+} from "./chunk-2JOHJEMP.js";
 import {
   circumstancesOf,
   planOf

@@ -33,6 +33,7 @@ function isCell(node) {
 
 // src/workers/markdown.ts
 var oneLine = (text) => text.replace(/\s*\n\s*/g, " ").trim();
+var withJoinedStrikes = (html) => html.replace(/<\/del>( *)<del>/g, "$1");
 function converter(onTable) {
   const texts = /* @__PURE__ */ new WeakMap();
   const textOf = (node) => (node && texts.get(node)) ?? "";
@@ -42,7 +43,7 @@ function converter(onTable) {
       texts.set(node, oneLine(content));
       return "";
     }
-  }).addRule("row", { filter: ["tr", "tbody"], replacement: () => "" }).addRule("table", {
+  }).addRule("struck", { filter: "del", replacement: (content) => `~~${content}~~` }).addRule("row", { filter: ["tr", "tbody"], replacement: () => "" }).addRule("table", {
     filter: "table",
     replacement: (_, node) => onTable({ caption: textOf(node.querySelector("caption")), rows: gridOf(node, textOf) })
   });
@@ -60,13 +61,13 @@ ${printed.join("\n")}
 `;
 }
 function toMarkdown(html) {
-  return converter(printTable).addRule("struck", { filter: "del", replacement: (content) => `~~${content}~~` }).addRule("image", { filter: "img", replacement: (_, node) => `(image: ${node.getAttribute("alt")})` }).addRule("link", {
+  return converter(printTable).addRule("image", { filter: "img", replacement: (_, node) => `(image: ${node.getAttribute("alt")})` }).addRule("link", {
     filter: "a",
     replacement(content, node) {
       const url = displayUrl(node.getAttribute("href") ?? "").replace(/[()]/g, "\\$&");
       return content.trim() ? `[${oneLine(content)}](${url})` : "";
     }
-  }).turndown(html);
+  }).turndown(withJoinedStrikes(html));
 }
 function toTables(html) {
   const found = [];
@@ -76,12 +77,12 @@ function toTables(html) {
   });
   service.escape = (text) => text;
   service.addRule("plain", {
-    filter: (node) => !/^(TABLE|TBODY|TR|TD|TH|CAPTION)$/.test(node.nodeName),
-    replacement: (content, node) => node.getAttribute("alt") ?? (/^(A|B|I|DEL|CODE)$/.test(node.nodeName) ? content : `
+    filter: (node) => !/^(TABLE|TBODY|TR|TD|TH|CAPTION|DEL)$/.test(node.nodeName),
+    replacement: (content, node) => node.getAttribute("alt") ?? (/^(A|B|I|CODE)$/.test(node.nodeName) ? content : `
 ${content}
 `)
   });
-  service.turndown(html);
+  service.turndown(withJoinedStrikes(html));
   return found;
 }
 export {

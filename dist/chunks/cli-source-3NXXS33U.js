@@ -3,7 +3,7 @@ import {
   Gate,
   LASTING,
   PageView
-} from "./chunk-D3D5OVJ5.js";
+} from "./chunk-LRRCMVY4.js";
 import "./chunk-VQEPZVZI.js";
 import {
   portOf
@@ -23,7 +23,7 @@ import {
   historyOf,
   perform,
   requireCdp
-} from "./chunk-234TFE55.js";
+} from "./chunk-H34RMGLM.js";
 import "./chunk-GZIUORPG.js";
 import "./chunk-5BGPKD6U.js";
 import {

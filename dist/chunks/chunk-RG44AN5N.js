@@ -4,7 +4,7 @@ import {
 } from "./chunk-VXKUNVH6.js";
 import {
   chooseBrowser
-} from "./chunk-PK4R5T4K.js";
+} from "./chunk-2JOHJEMP.js";
 import {
   explainUnknown,
   explainVerdict

@@ -2456,7 +2456,7 @@ function runStep(visit, step) {
 import { unescape as percentDecoded } from "node:querystring";
 
 // src/injected/essence.ts
-var essence = (text) => text.replace(/[^\p{L}\p{N}]/gu, "").toLowerCase();
+var essence = (text) => text.replace(/[^\p{L}\p{M}\p{N}]/gu, "").toLowerCase();
 
 // src/drivers/cdp/steps/judge.ts
 var MAX_EVIDENCE_CHARS = 600;

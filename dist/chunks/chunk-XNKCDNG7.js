@@ -2,7 +2,7 @@
 import {
   isWrite,
   probe
-} from "./chunk-234TFE55.js";
+} from "./chunk-H34RMGLM.js";
 import {
   builtFile
 } from "./chunk-IYCVJYAS.js";

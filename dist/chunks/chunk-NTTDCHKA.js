@@ -4,10 +4,10 @@ import {
 } from "./chunk-U3ECGFWZ.js";
 import {
   selectTools
-} from "./chunk-BNCJTCEO.js";
+} from "./chunk-IFZ2XQ4S.js";
 import {
   Runtime
-} from "./chunk-SPRX4UGS.js";
+} from "./chunk-RG44AN5N.js";
 import {
   BrowserError
 } from "./chunk-VUPSTHWC.js";

@@ -5,7 +5,7 @@ import {
 import {
   instructionsFor,
   offeredTools
-} from "./chunk-KWBMLTXT.js";
+} from "./chunk-KI7ATPTN.js";
 import {
   suggestion
 } from "./chunk-WDHQ5AF4.js";

@@ -12,7 +12,7 @@ import {
   ProtocolError,
   guardBrowser,
   withResolverRules
-} from "./chunk-234TFE55.js";
+} from "./chunk-H34RMGLM.js";
 import {
   ownTurn
 } from "./chunk-GZIUORPG.js";

@@ -10,7 +10,7 @@ import {
   parseSelector,
   responseBody,
   visibleHtml
-} from "./chunk-74EHWVE6.js";
+} from "./chunk-XNKCDNG7.js";
 import {
   explainVerdict
 } from "./chunk-G2EMOQBM.js";
@@ -49,7 +49,7 @@ import {
   wait,
   withKeyboard,
   withPointer
-} from "./chunk-234TFE55.js";
+} from "./chunk-H34RMGLM.js";
 import {
   matchesUrl,
   parseUrl
