@@ -106,21 +106,34 @@ export function sameRecord(before: string, now: string, control: Element): boole
 
 export const wordsOf = (record: string): string => partsOf(record).pieces.join(' ');
 
+const shapeOf = (text: string): string => withoutNumbers(steady(text));
+
 /** Another record can begin with the same customer, and the neighbour that would have shown that may be gone. */
 function differsFurtherOn(before: string, now: string, control: Element): boolean {
   const record = before === now || before === '' ? undefined : recordAround(control);
   if (!record) return false;
   const [was, is] = [wordsOf(before), wordsOf(now)];
   const countNew = (pieces: string[], other: string): number =>
-    pieces.map(withoutNumbers).filter((piece) => /\p{L}/u.test(piece) && !other.includes(piece)).length;
+    pieces.map(shapeOf).filter((piece) => /\p{L}/u.test(piece) && !other.includes(piece)).length;
   const outsideButtons = holdingsOf(record).pieces.flatMap(({ text, parent }) =>
     parent.closest('button') ? [] : text,
   );
-  const rewritten = Math.min(
-    countNew(partsOf(before).pieces, withoutNumbers(is)),
-    countNew(outsideButtons, withoutNumbers(was)),
-  );
+  const rewritten = Math.min(countNew(partsOf(before).pieces, shapeOf(is)), countNew(outsideButtons, shapeOf(was)));
   return rewritten >= REWRITTEN_PIECES || losesIdentifier(was, is) || leapsInTime(was, is);
+}
+
+/** Whether the first words of a row are still there. A row of fields may have none. */
+export function keepsHeading(before: string, now: string): boolean {
+  const heading = partsOf(before).pieces.find((piece) => /\p{L}{2}/u.test(piece));
+  return heading === undefined || partsOf(now).pieces.includes(heading);
+}
+
+/** A lone article is a page's whole subject, and no place in a list. */
+export function keepsNames(before: string, now: string, control: Element): boolean {
+  const record = recordAround(control);
+  if (!record || !sameRecord(before, now, control)) return false;
+  if (record.localName === 'article' && siblingsLike(record).length === 0) return true;
+  return !losesIdentifier(wordsOf(before), wordsOf(now)) && !leapsInTime(wordsOf(before), wordsOf(now));
 }
 
 function sameName(before: string, now: string, control: Element): boolean {

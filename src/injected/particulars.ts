@@ -1,13 +1,14 @@
 // Which changes of a text leave it about the same thing.
 
 /** Clocks, countdowns, ages, percentages and badges change without making anything another thing. */
-const TICKING = /\d+(:\d\d)+|\d+ ?(%|ms\b|s\b|sec(ond)?s?\b|秒)|\d+ ?[a-z]+ ago\b|\(\d+\+?\)/g;
+const TICKING = /\d+(:\d\d)+|\d+ ?(%|ms\b|s\b|sec(ond)?s?\b|秒)|(\d+ ?|\ban? )[a-z]+ ago\b|[Jj]ust now|\(\d+\+?\)/g;
 /** Those that also name a choice, such as an appointment or a tip. */
 const TIME_OR_SHARE = /(?<![\d:])\d\d?:\d\d(?![\d:])|\d+ ?%/g;
 /** Such as INV-7, #1042, a date or an email address. */
 const IDENTIFIER = /\b(?:[A-Za-z]{2,12}[-_/]?\d|[A-Z]-?\d\d)[\w-]*|#\d+|\b\d+([-/.])\d+\1\d+|[\w.+-]{1,64}@[\w-]+/g;
 /** Money, and long numbers. */
-const FIGURE = /\p{Sc} ?\d[\d,.]*|\b\d[\d,.]{0,20} ?(?:\p{Sc}|[A-Z]{3}\b|元)|\b\d{1,20}[.,]\d\d\b|\d{4,}/gu;
+const FIGURE =
+  /\p{Sc} ?\d[\d,.]*|\b\d[\d,.]{0,20} ?(?:\p{Sc}|[A-Z]{3}\b|元)|\b\d{1,20}[.,]\d\d\b(?! ?[kKMGT]i?B)|\d{4,}/gu;
 const MIN_SLOT_MINUTES = 15;
 
 export const steady = (text: string): string => text.replace(TICKING, '…');

@@ -3,6 +3,7 @@ import { isField } from './roles.ts';
 
 const MAX_RECORD_CHARS = 400;
 const MAX_NODES = 300;
+const MAX_STAND_IN_CHARS = 2000;
 const NO_VALUE = /^(hidden|password|checkbox|radio|submit|reset|button|image)$/;
 /** Neither is in the text of a parsed document. */
 const BETWEEN_PIECES = '\r';
@@ -28,8 +29,15 @@ function holdsContent(element: Element): boolean {
   return isField(element) && !NO_VALUE.test(element.type);
 }
 
+/** A picture that is loaded lazily has a stand-in until it is scrolled to. */
+function pictureIn(image: Element): string | null {
+  const source = image.getAttribute('data-src') ?? image.getAttribute('src');
+  const standsIn = source?.startsWith('data:') && source.length < MAX_STAND_IN_CHARS;
+  return image.getAttribute('alt') || (standsIn ? '' : source);
+}
+
 function contentOf(element: Element): string {
-  const content = isField(element) ? element.value : element.getAttribute('alt') || element.getAttribute('src');
+  const content = isField(element) ? element.value : pictureIn(element);
   return content?.slice(-MAX_RECORD_CHARS) ?? '';
 }
 

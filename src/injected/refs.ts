@@ -1,5 +1,15 @@
-import { differsOnlyInCounts, type Meaning, meansTheSame, recordAround, recordOf, wordsOf } from './meaning.ts';
+import {
+  differsOnlyInCounts,
+  keepsHeading,
+  keepsNames,
+  type Meaning,
+  meansTheSame,
+  recordAround,
+  recordOf,
+  wordsOf,
+} from './meaning.ts';
 import { losesFigure } from './particulars.ts';
+import { isField, roleOf } from './roles.ts';
 import { contains } from './tree.ts';
 
 interface Entry extends Meaning {
@@ -7,17 +17,21 @@ interface Entry extends Meaning {
   element: WeakRef<Element>;
   /** What it meant before the last change. */
   former?: Meaning;
-  /** How many actions there had been when a figure in its row last changed. `live` once that happens by itself. */
-  repriced?: number | 'live';
+  /** How often a figure in its row has changed, and how many actions there had been by the last time. */
+  repriced?: { times: number; afterActions: number };
 }
 
 const PURGE_EVERY = 20_000;
+const LIVE_AFTER = 3;
+const EDITS_A_VALUE = /^(textbox|searchbox|spinbutton|slider|combobox|listbox|option|radio)$/;
 
 const byElement = new WeakMap<Element, Entry>();
 const byRef = new Map<string, Entry>();
 /** A control that has been seen in a row of that content. */
 const seenIn = new Map<string, WeakRef<Element>>();
 let lastActedOn: Element | undefined;
+/** The latest two, while only values are edited: a field reacts as the next one takes the focus, and a list of options is drawn outside its row. */
+let edited: Element[] = [];
 let actions = 0;
 
 /** The driver sets both for each call: numbers go on from one document to the next, and each frame has a prefix. */
@@ -25,6 +39,7 @@ export const numbering = { prefix: '', next: 1 };
 
 export function noteActedOn(element: Element | undefined): void {
   lastActedOn = element;
+  edited = element && EDITS_A_VALUE.test(roleOf(element)) ? [...edited.slice(-1), element] : [];
   actions++;
 }
 
@@ -51,18 +66,28 @@ function tookAnothersPlace(record: string, element: Element): boolean {
   return !other?.isConnected || recordOf(other) !== record;
 }
 
-/** Another amount is told once, by a new ref. If it then moves again by itself, it is a live price. */
-function keepsFigures(entry: Entry, now: Meaning): boolean {
-  if (entry.repriced === 'live' || !losesFigure(wordsOf(entry.record), wordsOf(now.record))) return true;
-  entry.repriced = entry.repriced === actions ? 'live' : actions;
-  return entry.repriced === 'live';
+/** Another amount is told by a new ref, until it has shown itself to be a live price. A field commits to no amount. */
+function keepsFigures(entry: Entry, now: Meaning, element: Element): boolean {
+  const { times = 0, afterActions } = entry.repriced ?? {};
+  if (times >= LIVE_AFTER || isField(element) || !losesFigure(wordsOf(entry.record), wordsOf(now.record))) return true;
+  const movedByItself = afterActions === actions;
+  entry.repriced = { times: movedByItself ? LIVE_AFTER : times + 1, afterActions: actions };
+  return entry.repriced.times >= LIVE_AFTER;
+}
+
+/** What our own action changes in its row is no sign of another record, as long as the row is still called the same. */
+function followsOurAction(entry: Entry, now: Meaning, element: Element): boolean {
+  const row = entry.role === now.role && entry.name === now.name ? recordAround(element) : undefined;
+  if (!row) return false;
+  if (edited.some((field) => contains(row, field))) return keepsHeading(entry.record, now.record);
+  return contains(row, lastActedOn) && keepsNames(entry.record, now.record, element);
 }
 
 function lasts(entry: Entry, now: Meaning, element: Element): boolean {
   const rowChanged = entry.record !== now.record;
   if (rowChanged && tookAnothersPlace(now.record, element)) return false;
-  if (countedOurAction(entry, now, element)) return true;
-  return meansTheSame(entry, now, element) && (!rowChanged || keepsFigures(entry, now));
+  if (followsOurAction(entry, now, element) || countedOurAction(entry, now, element)) return true;
+  return meansTheSame(entry, now, element) && (!rowChanged || keepsFigures(entry, now, element));
 }
 
 function noteRow({ record, element }: Entry): void {

@@ -24,6 +24,7 @@ const table = (...states) => `<button id="next">Next</button><div id="list"></di
   (next.onclick = () => draw(states.shift()))();</script>`;
 
 const firstButton = async (user) => /button "(?!Next).*\[ref=(\w+)/.exec(await user.snapshot())[1];
+const controlsOf = async (user) => (await user.snapshot()).match(/(?<=- (textbox|button)(?! "Next).*\[ref=)\w+/g);
 
 test.each([
   [
@@ -95,7 +96,7 @@ test('a ref lasts through a status, a count, a clock, a new number, and a value 
 test('the refs of like rows last while they are filled in, tidied and emptied', async () => {
   const user = await visit(`${table(['=|=|>Add', '=|=|>Add'])}
     <script>list.addEventListener('focusout', ({ target }) => target.value && (target.value = Number(target.value).toFixed(2)))</script>`);
-  const [a, b, , c, d, add] = [...(await user.snapshot()).matchAll(/\[ref=(\w+)/g)].slice(1).map(([, ref]) => ref);
+  const [a, b, , c, d, add] = await controlsOf(user);
   const fills = [
     [a, '1'],
     [b, '5'],
@@ -118,4 +119,26 @@ test('a live price costs one fresh ref, and can then be clicked', async () => {
   await user.click(await firstButton(user));
   await user.call('click', { ref: '#list > :first-child > button' });
   await user.recorded('hit', 'ACME|$10.00|>Buy', 'ACME|$10.00|>Buy');
+});
+
+test("the refs of a row last while its total and its notes follow the agent's own edits", async () => {
+  const row = '=|=|$0.00|Not taxed|No discount|>Save';
+  const user = await visit(`${table([row, row])}<script>list.oninput = ({ target }) => {
+    const [count, price, total, , discount] = target.parentNode.children;
+    total.textContent = '$' + (count.value * price.value).toFixed(2);
+    discount.textContent = 'You save $' + count.value;
+  }</script>`);
+  const [a, b, , c, d, save] = await controlsOf(user);
+  const fills = [a, b, c, d].map((ref, at) => ({ action: 'fill', ref, text: `${at + 2}` }));
+  await user.act(...fills, { action: 'click', ref: save });
+  await user.recorded('hit', row);
+});
+
+test('a picture that loads as it is scrolled to leaves its card the same', async () => {
+  const card = `<li><img src="data:," data-src="/photo" width="40" height="40"><button onclick="rec('hit')">Select</button>`;
+  const user = await visit(
+    `<ul onmouseover="for (const image of document.images) image.src = image.dataset.src">${card.repeat(2)}</ul>`,
+  );
+  await user.click('Select');
+  await user.recorded('hit', true);
 });
