@@ -348,3 +348,17 @@ test('on a large page, what changes far away without a mutation is told', async 
   expect((await user.click('Generate')).changes).toContain('K77');
   expect((await user.click('Terms')).changes).toContain('No refunds');
 });
+
+test('a long poll that starts after an action has shown its result is not held against that action', async () => {
+  const [start, poll] = [gate(), gate()];
+  const user = await visit({
+    '/': `<button onclick="count.textContent++">Next</button><p id="count">0</p>
+      <script>new EventSource('/start').onerror = ({ target }) => [target.close(), fetch('/sync', { method: 'POST' })]</script>`,
+    '/start': start.handler,
+    '/sync': poll.handler,
+  });
+  await user.click('Next');
+  start.release();
+  await expect.poll(() => user.site.hits('/sync')).toHaveLength(1);
+  expect((await user.click('Next')).text).toMatch(/^done\n- text: 2/);
+});

@@ -105,6 +105,10 @@ export class Effects {
     this.#underWay = false;
   }
 
+  noteResult(): void {
+    this.#trail?.noteResult();
+  }
+
   /** A form that is sent to a new tab is this page's write, though it is that tab's request. */
   followInto(popup: NetworkLog, onClosed: (listener: () => void) => void): void {
     const trail = this.#trail;

@@ -62,6 +62,9 @@ export class Settling {
     if (!page.dialog) await this.#awaitOffspring();
     if (!this.#newDocument && page.effects.own.some((exchange) => this.#streams(exchange)))
       page.tell('An answer is still streaming in, so the page may show only its start.');
+    const { changes } = page.reader;
+    if (!this.#result.pending && changes.showsResultOf(this.#visit.sent?.label) && !changes.looksBusy)
+      page.effects.noteResult();
     return this.#result;
   }
 

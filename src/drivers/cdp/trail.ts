@@ -12,6 +12,7 @@ export class Trail {
   readonly action: string;
   readonly #writes = new Map<string, number>();
   #endsAt = performance.now() + LIFETIME_MS;
+  #showedResult = false;
   #answeredAt = Number.NEGATIVE_INFINITY;
   #settledAt = Number.NEGATIVE_INFINITY;
 
@@ -21,6 +22,11 @@ export class Trail {
 
   noteSettled(): void {
     this.#settledAt = performance.now();
+  }
+
+  /** The page has shown what came of the action, so only a late answer can still lead on. */
+  noteResult(): void {
+    this.#showedResult = true;
   }
 
   noteAnswer(): void {
@@ -41,6 +47,6 @@ export class Trail {
     const now = performance.now();
     if (now > this.#endsAt || (this.#writes.get(signature) ?? 0) >= MAX_ALIKE) return false;
     if (now - this.#answeredAt < AFTER_ANSWER_MS) return true;
-    return !doubtful && now - Math.max(this.#answeredAt, this.#settledAt) < AFTER_SILENCE_MS;
+    return !doubtful && !this.#showedResult && now - Math.max(this.#answeredAt, this.#settledAt) < AFTER_SILENCE_MS;
   }
 }
