@@ -6,10 +6,12 @@ const SHIFT = 0.2;
 const SMALLER = 0.85;
 const TAIL_CHARS = 16;
 const STRIKING = 'del,s,strike';
+/** These are padded for their background. */
+const INSIDE_WORDS = 'mark,code,kbd';
 
 const ENDS_WORD = /^(?:.?[\p{L}\p{N}]|\d[.,%\p{Sc}]|\s[%€])$/su;
 const STARTS_WORD = /^(?:[\p{L}\p{N}\p{Sc}]|[-+−.,]\d)/u;
-const WHOLE_PRICE = /\p{Sc}\s?\d+(,\d{3})*$/u;
+const WHOLE_PRICE = /\p{Sc}\s?\d+([.,]\d{3})*$/u;
 /** Has a currency sign or cents, or is a number with at most a short word beside it. */
 const PRICE = /\p{Sc}|\d[.,]\d\d(?!\d)|^\s*(?:\p{L}{1,3}\.?\s?)?\d[\d\s.,'’-]{0,20}(?:\p{L}{1,3}\.?\s*)?$/u;
 
@@ -23,6 +25,13 @@ function boxesOf(node: Text): DOMRect[] {
 
 const areOneRun = (first: Text, second: Text): boolean =>
   first.parentNode === second.parentNode && first.nextElementSibling === second.nextElementSibling;
+
+/** Two raised digits are cents in a price, whichever side its currency is on. */
+function centsMark(before: string, raised: Text): string {
+  const after = raised.parentElement?.nextSibling?.textContent ?? '';
+  if (!WHOLE_PRICE.test(before) && !/^\s*\p{Sc}/u.test(after)) return '^';
+  return /\.\d{3}$/.test(before) ? ',' : '.';
+}
 
 /** Follows the text nodes of a line. Geometry and style are read only where they could change what the text says. */
 export class Flow {
@@ -66,7 +75,8 @@ export class Flow {
     const gap = Math.max(right.left - left.right, left.left - right.right);
     const rise = left.bottom - right.bottom;
     if (digitsMeet && rise > SHIFT * high && right.height <= left.height && gap < low / 2)
-      return WHOLE_PRICE.test(end) && /^\d\d\s*$/.test(data) ? '.' : '^';
+      return /^\d\d\s*$/.test(data) ? centsMark(end, node) : '^';
+    if (!digitsMeet && [last, node].some(({ parentElement }) => parentElement?.matches(INSIDE_WORDS))) return '';
     return gap > GAP * low || (digitsMeet && (low < SMALLER * high || Math.abs(rise) > SHIFT * high)) ? ' ' : '';
   }
 

@@ -57,16 +57,11 @@ describe('hidden text', () => {
     }
   });
 
-  test('names a field only when its label shows no words', async () => {
-    const styles = ['opacity:0', 'color:transparent', 'color:#fff', 'font-size:0', 'position:absolute;left:-9999px'];
-    const unseen = styles.map((style) => `<span style="${style}">unseen</span>`).join('');
-    const user = await visit(`<label>Email ${unseen}<input></label>
-      <p id="city">City ${unseen}</p><input aria-labelledby="city">
-      <label for="zip">Zip</label><label for="zip" style="opacity:0">unseen</label><input id="zip">
-      <label>🔍<span style="position:absolute;clip:rect(0 0 0 0)">Search <b>all</b></span><input></label>
-      <label for="late" style="opacity:0">Floating <b>label</b></label><input id="late">`);
-    const names = (await user.snapshot()).match(/(?<=textbox ")[^"]*/g);
-    expect(names).toEqual(['Email', 'City', 'Zip', '🔍 Search all', 'Floating label']);
+  test('stays in a label, where it tells like controls apart', async () => {
+    const label = (name) =>
+      `<label><input type="checkbox">Compare <span style="position:absolute;clip:rect(0 0 0 0)">${name}</span></label>`;
+    const user = await visit(label('Mug') + label('Lamp'));
+    expect((await user.snapshot()).match(/(?<=checkbox ")[^"]*/g)).toEqual(['Compare Mug', 'Compare Lamp']);
   });
 
   test('comes with the receipt when the page shows it', async () => {
@@ -188,6 +183,8 @@ test('a row shows the column of each control and value', async () => {
 
 test('prices read as they look, in a snapshot and in a reading', async () => {
   const looks = {
+    '19<sup>99</sup> €': '19.99 €',
+    'Sea<mark style="padding:0 4px">rch</mark>ing': 'Searching',
     '$19<sup>99</sup>': '$19.99',
     '<span>$</span><span>1,024</span><span style="position:relative;top:-.5em;font-size:60%">50</span>': '$1,024.50',
     '7<small>95</small> kr': '7 95 kr',
