@@ -69,6 +69,8 @@ export function endCarrying(): void {
 
 export const carriedSource = (): Element | undefined => carried?.source;
 
+export const hasChangedInDrag = (element: Element): boolean => carried?.places.has(element) ?? false;
+
 export const hasReordered = (): boolean => carried?.reordered ?? false;
 
 /** Whether `hit` is a part of the dragged element, or of a picture of it, that lies over `below`. */

@@ -1,7 +1,7 @@
 // Where a drag may end: on a part of its destination that nothing covers, or else back where it began.
 import type { Target } from '../core/steps.ts';
 import { coverName, type Point, pointsOn } from './aim.ts';
-import { carriedSource, endCarrying, hasReordered, isGhost, scrollBack } from './carried.ts';
+import { carriedSource, endCarrying, hasChangedInDrag, hasReordered, isGhost, scrollBack } from './carried.ts';
 import { mapFromFrame } from './frame-point.ts';
 import { withholdClick } from './guard.ts';
 import { frameOwner } from './outline.ts';
@@ -52,8 +52,16 @@ function isSheetOver(hit: Element, destination: Element): boolean {
   return fillsView && hit.childElementCount === 0 && isBlank(hit);
 }
 
+/** A preview of the drop, or a wider sheet, that the destination's own wrapper has shown for this drag. */
+function isPreviewOver(hit: Element, destination: Element): boolean {
+  const wrapper = parentOf(destination);
+  const layer = closest(hit, (up) => parentOf(up) === wrapper);
+  if (!layer || wrapper === document.body || !hasChangedInDrag(layer)) return false;
+  return getComputedStyle(layer).position === 'absolute' && entryOf(layer)?.role !== 'dropzone';
+}
+
 const takesDropFor = (hit: Element | undefined, destination: Element): boolean =>
-  hit !== undefined && (contains(destination, hit) || isSheetOver(hit, destination));
+  hit !== undefined && (contains(destination, hit) || isSheetOver(hit, destination) || isPreviewOver(hit, destination));
 
 function sift(spots: Spot[], element: Element): Spots {
   const hits = spots.map(({ at }) => topmostAt(at, element));

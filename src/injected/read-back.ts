@@ -25,6 +25,8 @@ function textIn(field: Element): string {
 function holds(field: Element, value: string, text: string): boolean {
   if (holdsTyped(value, text)) return true;
   if (field instanceof HTMLInputElement) return isSpreadFrom(field, text);
+  // A rich editor turns marks into formatting, dashes and pictures.
+  if (!isField(field) && essence(text) !== '' && essence(value) === essence(text)) return true;
   const drawnInPart = !isField(field) && text.length > MAX_DRAWN_CHARS && value.trim() !== '';
   return drawnInPart && squeezed(text).includes(squeezed(value));
 }

@@ -11,13 +11,17 @@ export interface Press {
   /** The part of it, or of its label, that was under the pointer. */
   part: Element;
   box: DOMRect;
+  state: string;
   /** It was still there when the focus moved, so it is not a control that acts on the press and then goes. */
   sawFocusMove: boolean;
 }
 
+const stateOf = ({ ariaExpanded, ariaSelected, ariaChecked, ariaPressed }: Element): string =>
+  [ariaExpanded, ariaSelected, ariaChecked, ariaPressed].join();
+
 export function pressOn(element: Element, { clientX, clientY }: MouseEvent): Press {
   const part = elementAt(clientX, clientY) ?? element;
-  return { element, part, box: part.getBoundingClientRect(), sawFocusMove: false };
+  return { element, part, box: part.getBoundingClientRect(), state: stateOf(element), sawFocusMove: false };
 }
 
 const surfacesOf = ({ element, part }: Press): Element[] => [element, part, ...labelsOf(element)];
@@ -27,11 +31,17 @@ function isRedrawnAs({ element }: Press, other: Element): boolean {
 }
 
 export function isMissedBy(press: Press, { clientX: x, clientY: y }: MouseEvent): boolean {
-  const { element, part, box, sawFocusMove } = press;
-  if (!element.isConnected)
-    return sawFocusMove && closest(elementAt(x, y), (up) => isRedrawnAs(press, up)) !== undefined;
+  const { element, part, box, state, sawFocusMove } = press;
+  const standing = element.isConnected ? element : closest(elementAt(x, y), (up) => isRedrawnAs(press, up));
+  // A menu, a tab or an option may act on the press itself.
+  if (!standing || stateOf(standing) !== state) return false;
+  if (standing !== element) return sawFocusMove;
   // A press is all that a text field needs.
-  const takesText = isField(element) && /^(textbox|searchbox)$/.test(roleOf(element)) && !isReadOnly(element);
+  const takesText =
+    isField(element) &&
+    element.localName !== 'select' &&
+    /^(textbox|searchbox|combobox)$/.test(roleOf(element)) &&
+    !isReadOnly(element);
   if (takesText && focusedElement() === element) return false;
   const now = part.getBoundingClientRect();
   if (now.width === 0 || Math.hypot(now.x - box.x, now.y - box.y) <= STILL_PX) return false;

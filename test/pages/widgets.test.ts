@@ -172,3 +172,26 @@ test('an image map follows the scale of its picture, and is left out with a tran
   await user.click('Seat');
   await user.recorded('hit', true);
 });
+
+test('an option that is chosen by the press, and then pushed away by its own chip, was clicked', async () => {
+  const user = await visit(`<div id="chips"></div><ul role="listbox"><li role="option" aria-selected="false"
+    onmousedown="ariaSelected = 'true'; chips.innerHTML = '<p style=height:80px>Chip</p>'; rec('chosen')">Blue</ul>`);
+  expect((await user.click('Blue')).changes).toContain('Chip');
+  await user.recorded('chosen', true);
+});
+
+test("a drop's own preview is no cover", async () => {
+  const user = await visit(`<div id="card" style="cursor:grab" onpointerdown="window.held = true">Card</div>
+    <div style="position:relative;margin-top:100px"><div id="slot" style="width:100px;height:40px">Ten</div>
+    <div id="preview" hidden style="position:absolute;inset:0 auto auto 0;width:104px;height:84px">Ten to eleven</div></div>
+    <script>onpointermove = ({ y }) => { if (window.held && y > 100) preview.hidden = false }; onpointerup = ({ y }) => rec('there', y > 100)</script>`);
+  await user.drag('#card', '#slot');
+  await user.recorded('there', true);
+});
+
+test('an editor may turn typed marks into formatting', async () => {
+  const user = await visit(`<div contenteditable role="textbox" aria-label="Note" style="height:40px"
+    oninput="innerHTML = textContent.replace(/\\*\\*(.+)\\*\\*/, '<b>$1</b>'); rec('html', innerHTML)"></div>`);
+  expect((await user.fill('Note', 'a **bold** word')).outcome).toBe('done');
+  await user.recorded('html', 'a <b>bold</b> word');
+});

@@ -3,7 +3,6 @@ import { unescape as percentDecoded } from 'node:querystring';
 import { BrowserError } from '../../../core/errors.ts';
 import { clip } from '../../../core/text.ts';
 import { essence } from '../../../injected/essence.ts';
-import type { Unmet } from '../../../injected/fields.ts';
 import type { Delivery } from '../../../injected/guard.ts';
 import { isUnanswered } from '../effects.ts';
 import type { Exchange } from '../network-log.ts';
@@ -18,6 +17,25 @@ export interface Judged {
   pending: boolean;
   /** Why the Enter of a fill that submits must not follow. */
   noEnter?: string;
+}
+
+/** For a failure after which the page has had input all the same. */
+function withEvidence({ page }: Visit, failure: string): string {
+  const { rules } = page.setting;
+  const requests = page.effects.own
+    .filter(({ type }) => /^(Document|XHR|Fetch)$/.test(type))
+    .slice(-MAX_REQUESTS_NAMED)
+    .map(
+      ({ method, url, status, error }) =>
+        `${method} ${clip(rules.shownUrl(url), 120)} ${status ?? error ?? 'unanswered'}`,
+    );
+  const changes = page.reader.changes.take(MAX_EVIDENCE_CHARS).replace(/\n */g, ' ');
+  const sentences = [
+    failure,
+    requests.length > 0 && `Requests: ${requests.join(', ')}.`,
+    changes && `Changes: ${changes}`,
+  ];
+  return sentences.filter(Boolean).join(' ');
 }
 
 function checkDelivery(visit: Visit, delivery: Delivery | undefined): void {
@@ -35,7 +53,10 @@ function checkDelivery(visit: Visit, delivery: Delivery | undefined): void {
   if (delivery?.state === 'slipped') {
     throw new BrowserError(
       'NOT_ACTIONABLE',
-      `${label} was pressed, but the page moved or redrew it before the release, so it got no click. Look again, and click it if the press alone did not do what you meant.`,
+      withEvidence(
+        visit,
+        `${label} was pressed, but the page moved or redrew it before the release, so it got no click. Look again, and click it if the press alone did not do what you meant.`,
+      ),
       { obstacle: 'moving' },
     );
   }
@@ -50,24 +71,6 @@ function mayCarry(exchange: Exchange, text: string): boolean {
   return [sent, percentDecoded(sent)].some((form) => essence(form).includes(essence(text)));
 }
 
-function rejection({ page }: Visit, { reason }: Unmet): BrowserError {
-  const { rules } = page.setting;
-  const requests = page.effects.own
-    .filter(({ type }) => /^(Document|XHR|Fetch)$/.test(type))
-    .slice(-MAX_REQUESTS_NAMED)
-    .map(
-      ({ method, url, status, error }) =>
-        `${method} ${clip(rules.shownUrl(url), 120)} ${status ?? error ?? 'unanswered'}`,
-    );
-  const changes = page.reader.changes.take(MAX_EVIDENCE_CHARS).replace(/\n */g, ' ');
-  const sentences = [
-    `The input was delivered, but ${reason}. Check what the page expects.`,
-    requests.length > 0 && `Requests: ${requests.join(', ')}.`,
-    changes && `Changes: ${changes}`,
-  ];
-  return new BrowserError('VALUE_REJECTED', sentences.filter(Boolean).join(' '));
-}
-
 export function judge(visit: Visit, { delivery, unmet, pending }: Settled): Judged {
   const { page, sent } = visit;
   checkDelivery(visit, delivery);
@@ -79,7 +82,11 @@ export function judge(visit: Visit, { delivery, unmet, pending }: Settled): Judg
   const caused = page.effects.own.filter(({ startedAt }) => sent && startedAt >= sent.at);
   const taken =
     unmet.kind === 'tagged' || (unmet.kind === 'emptied' && caused.some((request) => mayCarry(request, unmet.text)));
-  if (!taken) throw rejection(visit, unmet);
+  if (!taken)
+    throw new BrowserError(
+      'VALUE_REJECTED',
+      withEvidence(visit, `The input was delivered, but ${unmet.reason}. Check what the page expects.`),
+    );
   page.tell(`The page took the text and emptied ${sent?.label}.`);
   return { pending, noEnter: 'the field is empty' };
 }
