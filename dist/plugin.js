@@ -2,7 +2,7 @@
 import {
   startAttaching,
   startInspector
-} from "./chunks/chunk-FDUVQ64R.js";
+} from "./chunks/chunk-R3AHZTVW.js";
 import {
   ROUTE_PREFIX,
   createRouter,
@@ -13,7 +13,7 @@ import {
   instructionsFor,
   offeredTools,
   renamed
-} from "./chunks/chunk-KI7ATPTN.js";
+} from "./chunks/chunk-GESXI35N.js";
 import {
   builtCards,
   readGivenConfig
@@ -27,9 +27,9 @@ import {
 } from "./chunks/chunk-4NHB7UIL.js";
 import {
   Runtime
-} from "./chunks/chunk-RG44AN5N.js";
+} from "./chunks/chunk-7WWA4DR2.js";
 import "./chunks/chunk-VXKUNVH6.js";
-import "./chunks/chunk-2JOHJEMP.js";
+import "./chunks/chunk-U2TLYQVM.js";
 import "./chunks/chunk-2S2HLLE6.js";
 import "./chunks/chunk-G2EMOQBM.js";
 import "./chunks/chunk-CTEC6WWF.js";
@@ -159,7 +159,7 @@ function dshTools(ctx, runtime) {
 function recorderFor(runtime) {
   let loaded;
   return (call) => {
-    loaded ??= import("./chunks/timeline-R5VJGI2Y.js");
+    loaded ??= import("./chunks/timeline-CNWL4BGR.js");
     loaded.then(({ timelineOf }) => timelineOf(call.session).add(call)).catch((error) => runtime.warn(messageOf(error)));
   };
 }
@@ -173,7 +173,7 @@ function mountWeb(ctx, runtime, settings) {
       const handler = createRouter({
         gate,
         unmounted: mounted.signal,
-        routes: () => routes ??= import("./chunks/routes-VAVONFRO.js").then(({ allRoutes }) => allRoutes(runtime, settings))
+        routes: () => routes ??= import("./chunks/routes-P2BNFEYO.js").then(({ allRoutes }) => allRoutes(runtime, settings))
       });
       const unregister = server.register({ kind: "prefix", path: ROUTE_PREFIX, handler });
       const record = recorderFor(runtime);

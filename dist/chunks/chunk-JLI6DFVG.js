@@ -6,7 +6,7 @@ import {
   historyOf,
   withKeyboard,
   withPointer
-} from "./chunk-H34RMGLM.js";
+} from "./chunk-C62BNKUI.js";
 import {
   ignore
 } from "./chunk-DNHFBX37.js";

@@ -9,7 +9,7 @@ import {
 import {
   Tabs,
   launchedBrowser
-} from "./chunk-DU6A6HRN.js";
+} from "./chunk-QSITQOT4.js";
 import "./chunk-LFPZ6N63.js";
 import "./chunk-H5JJXVQ2.js";
 import "./chunk-JN7C6GLY.js";
@@ -17,7 +17,7 @@ import {
   CdpConnection,
   ProtocolError,
   guardBrowser
-} from "./chunk-H34RMGLM.js";
+} from "./chunk-C62BNKUI.js";
 import "./chunk-GZIUORPG.js";
 import "./chunk-5BGPKD6U.js";
 import "./chunk-W6HH2R6N.js";

@@ -3,7 +3,7 @@ import {
   NotDelivered,
   READ_ONLY_HEADER,
   SERVICE_NAME
-} from "./chunk-FPIGJ6FB.js";
+} from "./chunk-7JJI24VS.js";
 import {
   waitAskedMs
 } from "./chunk-VEFWROFI.js";

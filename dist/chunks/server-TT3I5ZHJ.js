@@ -5,7 +5,7 @@ import {
 import {
   instructionsFor,
   offeredTools
-} from "./chunk-KI7ATPTN.js";
+} from "./chunk-GESXI35N.js";
 import {
   suggestion
 } from "./chunk-WDHQ5AF4.js";

@@ -12,7 +12,7 @@ import {
   ProtocolError,
   guardBrowser,
   withResolverRules
-} from "./chunk-H34RMGLM.js";
+} from "./chunk-C62BNKUI.js";
 import {
   ownTurn
 } from "./chunk-GZIUORPG.js";

@@ -7,14 +7,14 @@ import {
   parseParams,
   sha256,
   toFailure
-} from "./chunk-FPIGJ6FB.js";
+} from "./chunk-7JJI24VS.js";
 import "./chunk-VEFWROFI.js";
-import "./chunk-XNKCDNG7.js";
+import "./chunk-LPT52YGT.js";
 import {
   Runtime
-} from "./chunk-RG44AN5N.js";
+} from "./chunk-7WWA4DR2.js";
 import "./chunk-VXKUNVH6.js";
-import "./chunk-2JOHJEMP.js";
+import "./chunk-U2TLYQVM.js";
 import "./chunk-2S2HLLE6.js";
 import "./chunk-G2EMOQBM.js";
 import {
@@ -30,7 +30,7 @@ import {
   readBody
 } from "./chunk-TOVKZ6CB.js";
 import "./chunk-JN7C6GLY.js";
-import "./chunk-H34RMGLM.js";
+import "./chunk-C62BNKUI.js";
 import "./chunk-GZIUORPG.js";
 import "./chunk-5BGPKD6U.js";
 import "./chunk-W6HH2R6N.js";

@@ -4,7 +4,7 @@ import {
 } from "./chunk-VXKUNVH6.js";
 import {
   chooseBrowser
-} from "./chunk-2JOHJEMP.js";
+} from "./chunk-U2TLYQVM.js";
 import {
   explainUnknown,
   explainVerdict

@@ -8,7 +8,7 @@ import {
   sharedBrowserProblem,
   status,
   takeoversOf
-} from "./chunk-RUE5U7PC.js";
+} from "./chunk-GTLBQGPA.js";
 import {
   defineTool,
   flag,
@@ -25,7 +25,7 @@ import {
   requestBody,
   responseBody,
   visibleHtml
-} from "./chunk-XNKCDNG7.js";
+} from "./chunk-LPT52YGT.js";
 import {
   registryOf
 } from "./chunk-MTA5NYAX.js";
@@ -41,7 +41,7 @@ import {
 import {
   Gate,
   PageView
-} from "./chunk-LRRCMVY4.js";
+} from "./chunk-JLI6DFVG.js";
 import {
   resolveUpload
 } from "./chunk-VQEPZVZI.js";
@@ -53,7 +53,7 @@ import {
   parseChord,
   parseModifier,
   requireCdp
-} from "./chunk-H34RMGLM.js";
+} from "./chunk-C62BNKUI.js";
 import {
   matchesUrl,
   ownTurn,
@@ -1434,7 +1434,7 @@ var browserTools = [
 
 // src/tools/catalog.ts
 async function selectTools(config) {
-  const dsbTools = config.toolset === "browser" ? [] : (await import("./dsb-B4NQ4JWG.js")).dsbTools(config);
+  const dsbTools = config.toolset === "browser" ? [] : (await import("./dsb-7NVPIS7S.js")).dsbTools(config);
   return [...browserTools, ...dsbTools].filter(({ name }) => isOffered(name, config));
 }
 

@@ -10,7 +10,7 @@ import {
   parseSelector,
   responseBody,
   visibleHtml
-} from "./chunk-XNKCDNG7.js";
+} from "./chunk-LPT52YGT.js";
 import {
   explainVerdict
 } from "./chunk-G2EMOQBM.js";
@@ -49,7 +49,7 @@ import {
   wait,
   withKeyboard,
   withPointer
-} from "./chunk-H34RMGLM.js";
+} from "./chunk-C62BNKUI.js";
 import {
   matchesUrl,
   parseUrl

@@ -4,10 +4,10 @@ import {
 } from "./chunk-U3ECGFWZ.js";
 import {
   selectTools
-} from "./chunk-IFZ2XQ4S.js";
+} from "./chunk-TTP6UIWW.js";
 import {
   Runtime
-} from "./chunk-RG44AN5N.js";
+} from "./chunk-7WWA4DR2.js";
 import {
   BrowserError
 } from "./chunk-VUPSTHWC.js";

@@ -2,7 +2,7 @@
 import {
   isWrite,
   probe
-} from "./chunk-H34RMGLM.js";
+} from "./chunk-C62BNKUI.js";
 import {
   builtFile
 } from "./chunk-IYCVJYAS.js";

@@ -3,7 +3,7 @@ import {
   Gate,
   LASTING,
   PageView
-} from "./chunk-LRRCMVY4.js";
+} from "./chunk-JLI6DFVG.js";
 import "./chunk-VQEPZVZI.js";
 import {
   portOf
@@ -23,7 +23,7 @@ import {
   historyOf,
   perform,
   requireCdp
-} from "./chunk-H34RMGLM.js";
+} from "./chunk-C62BNKUI.js";
 import "./chunk-GZIUORPG.js";
 import "./chunk-5BGPKD6U.js";
 import {

@@ -4,7 +4,7 @@ import {
 } from "./chunk-MTA5NYAX.js";
 import {
   endpointBrowser
-} from "./chunk-2JOHJEMP.js";
+} from "./chunk-U2TLYQVM.js";
 import {
   circumstancesOf,
   planOf

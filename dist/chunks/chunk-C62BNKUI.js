@@ -665,6 +665,7 @@ var Trail = class {
   action;
   #writes = /* @__PURE__ */ new Map();
   #endsAt = performance.now() + LIFETIME_MS;
+  #showedResult = false;
   #answeredAt = Number.NEGATIVE_INFINITY;
   #settledAt = Number.NEGATIVE_INFINITY;
   constructor(action) {
@@ -672,6 +673,10 @@ var Trail = class {
   }
   noteSettled() {
     this.#settledAt = performance.now();
+  }
+  /** The page has shown what came of the action, so only a late answer can still lead on. */
+  noteResult() {
+    this.#showedResult = true;
   }
   noteAnswer() {
     this.#answeredAt = performance.now();
@@ -688,7 +693,7 @@ var Trail = class {
     const now = performance.now();
     if (now > this.#endsAt || (this.#writes.get(signature) ?? 0) >= MAX_ALIKE) return false;
     if (now - this.#answeredAt < AFTER_ANSWER_MS) return true;
-    return !doubtful && now - Math.max(this.#answeredAt, this.#settledAt) < AFTER_SILENCE_MS;
+    return !doubtful && !this.#showedResult && now - Math.max(this.#answeredAt, this.#settledAt) < AFTER_SILENCE_MS;
   }
 };
 
@@ -769,6 +774,9 @@ var Effects = class {
     this.window = known ? "closed" : "direct";
     if (this.#underWay) this.#trail?.noteSettled();
     this.#underWay = false;
+  }
+  noteResult() {
+    this.#trail?.noteResult();
   }
   /** A form that is sent to a new tab is this page's write, though it is that tab's request. */
   followInto(popup, onClosed) {
@@ -1360,6 +1368,9 @@ var Settling = class {
     if (!page.dialog) await this.#awaitOffspring();
     if (!this.#newDocument && page.effects.own.some((exchange) => this.#streams(exchange)))
       page.tell("An answer is still streaming in, so the page may show only its start.");
+    const { changes } = page.reader;
+    if (!this.#result.pending && changes.showsResultOf(this.#visit.sent?.label) && !changes.looksBusy)
+      page.effects.noteResult();
     return this.#result;
   }
   /** A look that began before an answer, or before a move within the document, has not seen what the page made of it. */
@@ -1701,8 +1712,8 @@ function confirmSpot(visit, destination, { own }) {
 }
 
 // src/injected/particulars.ts
-var TICKING = /\d+(:\d\d)+|\d+ ?(%|ms\b|s\b|sec(ond)?s?\b|秒)|\d+ ?[a-z]+ ago\b|\(\d+\+?\)/g;
-var FIGURE = new RegExp("\\p{Sc} ?\\d[\\d,.]*|\\b\\d[\\d,.]{0,20} ?(?:\\p{Sc}|[A-Z]{3}\\b|\u5143)|\\b\\d{1,20}[.,]\\d\\d\\b|\\d{4,}", "gu");
+var TICKING = /\d+(:\d\d)+|\d+ ?(%|ms\b|s\b|sec(ond)?s?\b|秒)|(\d+ ?|\ban? )[a-z]+ ago\b|[Jj]ust now|\(\d+\+?\)/g;
+var FIGURE = new RegExp("\\p{Sc} ?\\d[\\d,.]*|\\b\\d[\\d,.]{0,20} ?(?:\\p{Sc}|[A-Z]{3}\\b|\u5143)|\\b\\d{1,20}[.,]\\d\\d\\b(?! ?[kKMGT]i?B)|\\d{4,}", "gu");
 var steady = (text) => text.replace(TICKING, "\u2026");
 
 // src/core/keys.ts
@@ -2461,6 +2472,19 @@ var essence = (text) => text.replace(/[^\p{L}\p{M}\p{N}]/gu, "").toLowerCase();
 // src/drivers/cdp/steps/judge.ts
 var MAX_EVIDENCE_CHARS = 600;
 var MAX_REQUESTS_NAMED = 3;
+function withEvidence({ page }, failure2) {
+  const { rules } = page.setting;
+  const requests = page.effects.own.filter(({ type: type2 }) => /^(Document|XHR|Fetch)$/.test(type2)).slice(-MAX_REQUESTS_NAMED).map(
+    ({ method, url, status, error }) => `${method} ${clip(rules.shownUrl(url), 120)} ${status ?? error ?? "unanswered"}`
+  );
+  const changes = page.reader.changes.take(MAX_EVIDENCE_CHARS).replace(/\n */g, " ");
+  const sentences = [
+    failure2,
+    requests.length > 0 && `Requests: ${requests.join(", ")}.`,
+    changes && `Changes: ${changes}`
+  ];
+  return sentences.filter(Boolean).join(" ");
+}
 function checkDelivery(visit, delivery) {
   const label = visit.sent?.label ?? "the target";
   if (delivery?.state === "unseen") throw new BrowserError("NOT_ACTIONABLE", `${label} did not see the input.`);
@@ -2475,7 +2499,10 @@ function checkDelivery(visit, delivery) {
   if (delivery?.state === "slipped") {
     throw new BrowserError(
       "NOT_ACTIONABLE",
-      `${label} was pressed, but the page moved or redrew it before the release, so it got no click. Look again, and click it if the press alone did not do what you meant.`,
+      withEvidence(
+        visit,
+        `${label} was pressed, but the page moved or redrew it before the release, so it got no click. Look again, and click it if the press alone did not do what you meant.`
+      ),
       { obstacle: "moving" }
     );
   }
@@ -2487,19 +2514,6 @@ function mayCarry(exchange, text) {
   const sent = `${pathname}${search} ${postData ?? ""}`;
   return [sent, percentDecoded(sent)].some((form) => essence(form).includes(essence(text)));
 }
-function rejection({ page }, { reason }) {
-  const { rules } = page.setting;
-  const requests = page.effects.own.filter(({ type: type2 }) => /^(Document|XHR|Fetch)$/.test(type2)).slice(-MAX_REQUESTS_NAMED).map(
-    ({ method, url, status, error }) => `${method} ${clip(rules.shownUrl(url), 120)} ${status ?? error ?? "unanswered"}`
-  );
-  const changes = page.reader.changes.take(MAX_EVIDENCE_CHARS).replace(/\n */g, " ");
-  const sentences = [
-    `The input was delivered, but ${reason}. Check what the page expects.`,
-    requests.length > 0 && `Requests: ${requests.join(", ")}.`,
-    changes && `Changes: ${changes}`
-  ];
-  return new BrowserError("VALUE_REJECTED", sentences.filter(Boolean).join(" "));
-}
 function judge(visit, { delivery, unmet, pending }) {
   const { page, sent } = visit;
   checkDelivery(visit, delivery);
@@ -2510,7 +2524,11 @@ function judge(visit, { delivery, unmet, pending }) {
   }
   const caused = page.effects.own.filter(({ startedAt }) => sent && startedAt >= sent.at);
   const taken = unmet.kind === "tagged" || unmet.kind === "emptied" && caused.some((request) => mayCarry(request, unmet.text));
-  if (!taken) throw rejection(visit, unmet);
+  if (!taken)
+    throw new BrowserError(
+      "VALUE_REJECTED",
+      withEvidence(visit, `The input was delivered, but ${unmet.reason}. Check what the page expects.`)
+    );
   page.tell(`The page took the text and emptied ${sent?.label}.`);
   return { pending, noEnter: "the field is empty" };
 }
