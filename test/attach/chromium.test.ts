@@ -6,6 +6,7 @@ import { watchFrames } from '../../src/drivers/cdp/live/screencast.ts';
 import { startDsh } from '../support/dsh.ts';
 import { startSite } from '../support/site.ts';
 import { refIn } from '../support/tools.ts';
+import { gate } from '../support/user.ts';
 import { PATIENT, startChromium } from './support/chromium.ts';
 import { FORM, startHost } from './support/host.ts';
 
@@ -282,4 +283,20 @@ test('autoAttach keeps trying until the port is recorded', async () => {
   writeFileSync(file, new URL(chromium.url).port);
   await vi.waitUntil(async () => (await report()).ok, PATIENT);
   expect(await status(runtime, undefined)).toMatchObject({ attached: true });
+});
+
+test('a form that is sent to a new tab is not sent again until that tab has its answer', async () => {
+  const pay = gate();
+  site.pages['/pay'] = pay.handler;
+  site.pages['/order'] = '<form method="post" action="/pay" target="_blank"><button>Pay</button></form>';
+  const { call, session } = await attach();
+  const { pageId } = await call('browser_open', { url: site.url('/order') });
+  const click = () => call('browser_click', { pageId, ref: 'button' });
+  expect((await click()).outcome).toBe('pending');
+  await expect(click()).rejects.toThrow(/^REQUEST_PENDING/);
+  expect(site.hits('/pay')).toHaveLength(1);
+  pay.release();
+  await expect.poll(() => session.page(pageId).inUse, PATIENT).toBe(false);
+  await click();
+  await expect.poll(() => site.hits('/pay'), PATIENT).toHaveLength(2);
 });

@@ -38,7 +38,7 @@ export class Effects {
   /** When the latest write of an action that succeeded had begun. */
   lastWriteAt: number | undefined;
   readonly #onWrite: (action: string, open: boolean) => void;
-  readonly #writes = new Map<Exchange, string>();
+  readonly #writes = new Map<Exchange | Promise<unknown>, string>();
   /** Not yet told with a result. True once a receipt has named it as unanswered. */
   readonly #untold = new Map<Exchange, boolean>();
   /** The latest request of each kind that no action started. */
@@ -124,6 +124,15 @@ export class Effects {
     else popup.events.once('started', follow);
   }
 
+  /** For a request that cannot be seen, and may be a write. */
+  holdUntil(answer: Promise<unknown>): void {
+    const action = this.#trail?.action;
+    if (!action) return;
+    this.#writes.set(answer, action);
+    this.#onWrite(action, true);
+    void answer.then(() => this.#letGo(answer, action));
+  }
+
   /** With `all`, requests that are still unanswered are named too, and again when their answer comes. URLs are not masked. */
   takeReports(all: boolean): RequestSummary[] {
     const reports: RequestSummary[] = [];
@@ -201,8 +210,12 @@ export class Effects {
   #release(exchange: Exchange): void {
     const action = this.#writes.get(exchange);
     if (!action || isUnanswered(exchange)) return;
-    this.#writes.delete(exchange);
     if (exchange.status !== undefined && exchange.status < 400) this.lastWriteAt = exchange.startedAt;
+    this.#letGo(exchange, action);
+  }
+
+  #letGo(write: Exchange | Promise<unknown>, action: string): void {
+    this.#writes.delete(write);
     if (![...this.#writes.values()].includes(action)) this.#onWrite(action, false);
   }
 }

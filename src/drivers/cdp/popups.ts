@@ -6,6 +6,7 @@ const ANNOUNCEMENT_MS = 1000;
 /** An application opens a guest's popup through its own user interface, which may be busy. */
 const GUEST_ANNOUNCEMENT_MS = 5000;
 const ARRIVAL_MS = 1500;
+const FIRST_REQUEST_MS = 60_000;
 
 /** The tabs that a page opens. */
 export class Popups {
@@ -66,6 +67,18 @@ export class Popups {
       await page?.pulse.until(there, ARRIVAL_MS, signal).catch(ignore);
     });
     if (fresh.length > 0) await within(ARRIVAL_MS, Promise.all(arrivals));
+  }
+
+  /**
+   * A borrowed browser starts a tab's first request before we can listen. For each tab that still waits for such
+   * a request, a promise that resolves when it no longer does.
+   */
+  unseenRequests(): Promise<unknown>[] {
+    return [...this.#opened.values()].flatMap(({ told, blank, arrived: page }) => {
+      if (told || blank || !page || page.session.ended || page.network.exchanges.length > 0) return [];
+      const answered = (): boolean => page.frames.main.url.startsWith('http');
+      return answered() ? [] : page.pulse.until(answered, FIRST_REQUEST_MS, new AbortController().signal).catch(ignore);
+    });
   }
 
   has(targetId: string): boolean {

@@ -214,6 +214,10 @@ export class Settling {
     const { popups, downloads, effects, habitat, loader, network } = visit.page;
     if (popups.expected) await visit.until(() => !popups.expected, START_WAIT_MS);
     await popups.arrived(visit.operation.signal);
+    for (const answer of popups.unseenRequests()) {
+      effects.holdUntil(answer);
+      this.#result.pending = true;
+    }
     const sentThere = this.#newDocument ? [] : effects.own.filter((sent) => sent.type === 'Document' && isWrite(sent));
     if (sentThere.length > 0 && !(await visit.until(() => !sentThere.some(isUnanswered), this.#left(PENDING_AFTER_MS))))
       this.#result.pending = true;
