@@ -2,7 +2,7 @@
 import {
   startAttaching,
   startInspector
-} from "./chunks/chunk-R3AHZTVW.js";
+} from "./chunks/chunk-QTSNPXQP.js";
 import {
   ROUTE_PREFIX,
   createRouter,
@@ -13,7 +13,7 @@ import {
   instructionsFor,
   offeredTools,
   renamed
-} from "./chunks/chunk-GESXI35N.js";
+} from "./chunks/chunk-HEYSLJR2.js";
 import {
   builtCards,
   readGivenConfig
@@ -27,9 +27,9 @@ import {
 } from "./chunks/chunk-4NHB7UIL.js";
 import {
   Runtime
-} from "./chunks/chunk-7WWA4DR2.js";
+} from "./chunks/chunk-PHOMNIKV.js";
 import "./chunks/chunk-VXKUNVH6.js";
-import "./chunks/chunk-U2TLYQVM.js";
+import "./chunks/chunk-SHZRTBZU.js";
 import "./chunks/chunk-2S2HLLE6.js";
 import "./chunks/chunk-G2EMOQBM.js";
 import "./chunks/chunk-CTEC6WWF.js";
@@ -159,7 +159,7 @@ function dshTools(ctx, runtime) {
 function recorderFor(runtime) {
   let loaded;
   return (call) => {
-    loaded ??= import("./chunks/timeline-CNWL4BGR.js");
+    loaded ??= import("./chunks/timeline-2JJMUV7B.js");
     loaded.then(({ timelineOf }) => timelineOf(call.session).add(call)).catch((error) => runtime.warn(messageOf(error)));
   };
 }
@@ -173,7 +173,7 @@ function mountWeb(ctx, runtime, settings) {
       const handler = createRouter({
         gate,
         unmounted: mounted.signal,
-        routes: () => routes ??= import("./chunks/routes-P2BNFEYO.js").then(({ allRoutes }) => allRoutes(runtime, settings))
+        routes: () => routes ??= import("./chunks/routes-MJPSYT7X.js").then(({ allRoutes }) => allRoutes(runtime, settings))
       });
       const unregister = server.register({ kind: "prefix", path: ROUTE_PREFIX, handler });
       const record = recorderFor(runtime);

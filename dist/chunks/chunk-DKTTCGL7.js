@@ -4,10 +4,10 @@ import {
 } from "./chunk-U3ECGFWZ.js";
 import {
   selectTools
-} from "./chunk-TTP6UIWW.js";
+} from "./chunk-VZPMBCOS.js";
 import {
   Runtime
-} from "./chunk-7WWA4DR2.js";
+} from "./chunk-PHOMNIKV.js";
 import {
   BrowserError
 } from "./chunk-VUPSTHWC.js";

@@ -792,6 +792,14 @@ var Effects = class {
     if (first) follow2(first);
     else popup.events.once("started", follow2);
   }
+  /** For a request that cannot be seen, and may be a write. */
+  holdUntil(answer) {
+    const action = this.#trail?.action;
+    if (!action) return;
+    this.#writes.set(answer, action);
+    this.#onWrite(action, true);
+    void answer.then(() => this.#letGo(answer, action));
+  }
   /** With `all`, requests that are still unanswered are named too, and again when their answer comes. URLs are not masked. */
   takeReports(all) {
     const reports = [];
@@ -860,8 +868,11 @@ var Effects = class {
   #release(exchange) {
     const action = this.#writes.get(exchange);
     if (!action || isUnanswered(exchange)) return;
-    this.#writes.delete(exchange);
     if (exchange.status !== void 0 && exchange.status < 400) this.lastWriteAt = exchange.startedAt;
+    this.#letGo(exchange, action);
+  }
+  #letGo(write, action) {
+    this.#writes.delete(write);
     if (![...this.#writes.values()].includes(action)) this.#onWrite(action, false);
   }
 };
@@ -1501,6 +1512,10 @@ var Settling = class {
     const { popups, downloads, effects, habitat, loader, network } = visit.page;
     if (popups.expected) await visit.until(() => !popups.expected, START_WAIT_MS);
     await popups.arrived(visit.operation.signal);
+    for (const answer of popups.unseenRequests()) {
+      effects.holdUntil(answer);
+      this.#result.pending = true;
+    }
     const sentThere = this.#newDocument ? [] : effects.own.filter((sent) => sent.type === "Document" && isWrite(sent));
     if (sentThere.length > 0 && !await visit.until(() => !sentThere.some(isUnanswered), this.#left(PENDING_AFTER_MS)))
       this.#result.pending = true;
@@ -2645,6 +2660,7 @@ async function perform(visit, steps) {
 var ANNOUNCEMENT_MS = 1e3;
 var GUEST_ANNOUNCEMENT_MS = 5e3;
 var ARRIVAL_MS = 1500;
+var FIRST_REQUEST_MS = 6e4;
 var Popups = class {
   #adopt;
   #opened = /* @__PURE__ */ new Map();
@@ -2691,6 +2707,17 @@ var Popups = class {
       await page?.pulse.until(there, ARRIVAL_MS, signal).catch(ignore);
     });
     if (fresh.length > 0) await within(ARRIVAL_MS, Promise.all(arrivals));
+  }
+  /**
+   * A borrowed browser starts a tab's first request before we can listen. For each tab that still waits for such
+   * a request, a promise that resolves when it no longer does.
+   */
+  unseenRequests() {
+    return [...this.#opened.values()].flatMap(({ told, blank, arrived: page }) => {
+      if (told || blank || !page || page.session.ended || page.network.exchanges.length > 0) return [];
+      const answered = () => page.frames.main.url.startsWith("http");
+      return answered() ? [] : page.pulse.until(answered, FIRST_REQUEST_MS, new AbortController().signal).catch(ignore);
+    });
   }
   has(targetId) {
     return this.#opened.has(targetId);

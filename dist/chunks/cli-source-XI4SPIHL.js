@@ -3,7 +3,7 @@ import {
   Gate,
   LASTING,
   PageView
-} from "./chunk-JLI6DFVG.js";
+} from "./chunk-RP2VRHR5.js";
 import "./chunk-VQEPZVZI.js";
 import {
   portOf
@@ -23,7 +23,7 @@ import {
   historyOf,
   perform,
   requireCdp
-} from "./chunk-C62BNKUI.js";
+} from "./chunk-RB7HLTDM.js";
 import "./chunk-GZIUORPG.js";
 import "./chunk-5BGPKD6U.js";
 import {

@@ -3,7 +3,7 @@ import {
   NotDelivered,
   READ_ONLY_HEADER,
   SERVICE_NAME
-} from "./chunk-7JJI24VS.js";
+} from "./chunk-LWPR6CN5.js";
 import {
   waitAskedMs
 } from "./chunk-VEFWROFI.js";

@@ -5,7 +5,7 @@ import {
 import {
   instructionsFor,
   offeredTools
-} from "./chunk-GESXI35N.js";
+} from "./chunk-HEYSLJR2.js";
 import {
   suggestion
 } from "./chunk-WDHQ5AF4.js";

@@ -7,14 +7,14 @@ import {
   parseParams,
   sha256,
   toFailure
-} from "./chunk-7JJI24VS.js";
+} from "./chunk-LWPR6CN5.js";
 import "./chunk-VEFWROFI.js";
-import "./chunk-LPT52YGT.js";
+import "./chunk-FDMPU3G2.js";
 import {
   Runtime
-} from "./chunk-7WWA4DR2.js";
+} from "./chunk-PHOMNIKV.js";
 import "./chunk-VXKUNVH6.js";
-import "./chunk-U2TLYQVM.js";
+import "./chunk-SHZRTBZU.js";
 import "./chunk-2S2HLLE6.js";
 import "./chunk-G2EMOQBM.js";
 import {
@@ -30,7 +30,7 @@ import {
   readBody
 } from "./chunk-TOVKZ6CB.js";
 import "./chunk-JN7C6GLY.js";
-import "./chunk-C62BNKUI.js";
+import "./chunk-RB7HLTDM.js";
 import "./chunk-GZIUORPG.js";
 import "./chunk-5BGPKD6U.js";
 import "./chunk-W6HH2R6N.js";

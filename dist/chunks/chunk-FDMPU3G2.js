@@ -2,7 +2,7 @@
 import {
   isWrite,
   probe
-} from "./chunk-C62BNKUI.js";
+} from "./chunk-RB7HLTDM.js";
 import {
   builtFile
 } from "./chunk-IYCVJYAS.js";

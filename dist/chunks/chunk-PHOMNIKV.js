@@ -4,7 +4,7 @@ import {
 } from "./chunk-VXKUNVH6.js";
 import {
   chooseBrowser
-} from "./chunk-U2TLYQVM.js";
+} from "./chunk-SHZRTBZU.js";
 import {
   explainUnknown,
   explainVerdict

@@ -12,7 +12,7 @@ import {
   ProtocolError,
   guardBrowser,
   withResolverRules
-} from "./chunk-C62BNKUI.js";
+} from "./chunk-RB7HLTDM.js";
 import {
   ownTurn
 } from "./chunk-GZIUORPG.js";

@@ -8,7 +8,7 @@ import {
   sharedBrowserProblem,
   status,
   takeoversOf
-} from "./chunk-GTLBQGPA.js";
+} from "./chunk-EJOHX5LH.js";
 import {
   defineTool,
   flag,
@@ -25,7 +25,7 @@ import {
   requestBody,
   responseBody,
   visibleHtml
-} from "./chunk-LPT52YGT.js";
+} from "./chunk-FDMPU3G2.js";
 import {
   registryOf
 } from "./chunk-MTA5NYAX.js";
@@ -41,7 +41,7 @@ import {
 import {
   Gate,
   PageView
-} from "./chunk-JLI6DFVG.js";
+} from "./chunk-RP2VRHR5.js";
 import {
   resolveUpload
 } from "./chunk-VQEPZVZI.js";
@@ -53,7 +53,7 @@ import {
   parseChord,
   parseModifier,
   requireCdp
-} from "./chunk-C62BNKUI.js";
+} from "./chunk-RB7HLTDM.js";
 import {
   matchesUrl,
   ownTurn,
@@ -1434,7 +1434,7 @@ var browserTools = [
 
 // src/tools/catalog.ts
 async function selectTools(config) {
-  const dsbTools = config.toolset === "browser" ? [] : (await import("./dsb-7NVPIS7S.js")).dsbTools(config);
+  const dsbTools = config.toolset === "browser" ? [] : (await import("./dsb-H73GNMDS.js")).dsbTools(config);
   return [...browserTools, ...dsbTools].filter(({ name }) => isOffered(name, config));
 }
 

@@ -4,7 +4,7 @@ import {
 } from "./chunk-MTA5NYAX.js";
 import {
   endpointBrowser
-} from "./chunk-U2TLYQVM.js";
+} from "./chunk-SHZRTBZU.js";
 import {
   circumstancesOf,
   planOf

@@ -6,7 +6,7 @@ import {
   historyOf,
   withKeyboard,
   withPointer
-} from "./chunk-C62BNKUI.js";
+} from "./chunk-RB7HLTDM.js";
 import {
   ignore
 } from "./chunk-DNHFBX37.js";

@@ -10,7 +10,7 @@ import {
   parseSelector,
   responseBody,
   visibleHtml
-} from "./chunk-LPT52YGT.js";
+} from "./chunk-FDMPU3G2.js";
 import {
   explainVerdict
 } from "./chunk-G2EMOQBM.js";
@@ -49,7 +49,7 @@ import {
   wait,
   withKeyboard,
   withPointer
-} from "./chunk-C62BNKUI.js";
+} from "./chunk-RB7HLTDM.js";
 import {
   matchesUrl,
   parseUrl
