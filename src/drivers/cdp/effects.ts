@@ -201,6 +201,8 @@ export class Effects {
 
   #progressed(exchange: Exchange): void {
     const trail = this.#trails.get(exchange);
+    // The log keeps a request long after its end.
+    if (exchange.endedAt !== undefined) this.#trails.delete(exchange);
     trail?.noteAnswer();
     this.#answeredTrail = trail ?? this.#answeredTrail;
     this.#release(exchange);

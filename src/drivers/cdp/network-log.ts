@@ -36,7 +36,10 @@ interface NetworkEvents {
   socket: [direction: 'sent' | 'received'];
 }
 
-/** Most headers repeat from one request to the next. Holding the earlier string lets the new copy be collected. */
+/** Most strings repeat from one request to the next. Holding the earlier one lets the new copy be collected. */
+const shared = <Text>(text: Text, earlier: Text | undefined): Text =>
+  earlier !== undefined && earlier === text ? earlier : text;
+
 function sharing(headers: Protocol.Network.Headers, earlier: Protocol.Network.Headers = {}): Protocol.Network.Headers {
   for (const [name, value] of Object.entries(earlier)) if (headers[name] === value) headers[name] = value;
   return headers;
@@ -105,15 +108,16 @@ export class NetworkLog {
     const { requestId, frameId, loaderId, request, redirectResponse, initiator, type = 'Other' } = event;
     if (!request.url.startsWith('http')) return;
     const previous = this.#open.get(requestId);
+    const last = this.exchanges.at(-1);
     const exchange: Exchange = {
       id: ++this.#lastId,
       requestId,
-      frameId,
-      loaderId,
+      frameId: shared(frameId, last?.frameId),
+      loaderId: shared(loaderId, last?.loaderId),
       type,
       method: request.method,
       url: request.url,
-      requestHeaders: sharing(request.headers, this.exchanges.at(-1)?.requestHeaders),
+      requestHeaders: sharing(request.headers, last?.requestHeaders),
       postData: request.postData,
       startedAt: performance.now(),
       session,
