@@ -2,7 +2,7 @@
 import {
   startAttaching,
   startInspector
-} from "./chunks/chunk-QTSNPXQP.js";
+} from "./chunks/chunk-J35Z72H7.js";
 import {
   ROUTE_PREFIX,
   createRouter,
@@ -13,7 +13,7 @@ import {
   instructionsFor,
   offeredTools,
   renamed
-} from "./chunks/chunk-HEYSLJR2.js";
+} from "./chunks/chunk-7LPCAMKC.js";
 import {
   builtCards,
   readGivenConfig
@@ -27,9 +27,9 @@ import {
 } from "./chunks/chunk-4NHB7UIL.js";
 import {
   Runtime
-} from "./chunks/chunk-PHOMNIKV.js";
+} from "./chunks/chunk-XIPPLDZY.js";
 import "./chunks/chunk-VXKUNVH6.js";
-import "./chunks/chunk-SHZRTBZU.js";
+import "./chunks/chunk-3TSCBMT6.js";
 import "./chunks/chunk-2S2HLLE6.js";
 import "./chunks/chunk-G2EMOQBM.js";
 import "./chunks/chunk-CTEC6WWF.js";
@@ -159,7 +159,7 @@ function dshTools(ctx, runtime) {
 function recorderFor(runtime) {
   let loaded;
   return (call) => {
-    loaded ??= import("./chunks/timeline-2JJMUV7B.js");
+    loaded ??= import("./chunks/timeline-CP3MLS5G.js");
     loaded.then(({ timelineOf }) => timelineOf(call.session).add(call)).catch((error) => runtime.warn(messageOf(error)));
   };
 }
@@ -173,7 +173,7 @@ function mountWeb(ctx, runtime, settings) {
       const handler = createRouter({
         gate,
         unmounted: mounted.signal,
-        routes: () => routes ??= import("./chunks/routes-MJPSYT7X.js").then(({ allRoutes }) => allRoutes(runtime, settings))
+        routes: () => routes ??= import("./chunks/routes-2HQJUXAT.js").then(({ allRoutes }) => allRoutes(runtime, settings))
       });
       const unregister = server.register({ kind: "prefix", path: ROUTE_PREFIX, handler });
       const record = recorderFor(runtime);

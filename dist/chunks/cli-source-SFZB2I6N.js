@@ -3,7 +3,7 @@ import {
   Gate,
   LASTING,
   PageView
-} from "./chunk-RP2VRHR5.js";
+} from "./chunk-D4RHBLVH.js";
 import "./chunk-VQEPZVZI.js";
 import {
   portOf
@@ -23,7 +23,7 @@ import {
   historyOf,
   perform,
   requireCdp
-} from "./chunk-RB7HLTDM.js";
+} from "./chunk-V3Y6OMOK.js";
 import "./chunk-GZIUORPG.js";
 import "./chunk-5BGPKD6U.js";
 import {

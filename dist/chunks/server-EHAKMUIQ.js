@@ -5,7 +5,7 @@ import {
 import {
   instructionsFor,
   offeredTools
-} from "./chunk-HEYSLJR2.js";
+} from "./chunk-7LPCAMKC.js";
 import {
   suggestion
 } from "./chunk-WDHQ5AF4.js";

@@ -4,7 +4,7 @@ import {
 } from "./chunk-MTA5NYAX.js";
 import {
   endpointBrowser
-} from "./chunk-SHZRTBZU.js";
+} from "./chunk-3TSCBMT6.js";
 import {
   circumstancesOf,
   planOf

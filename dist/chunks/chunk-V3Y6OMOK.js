@@ -543,6 +543,7 @@ var INPUT_FRAME = "dshInputTimer";
 // src/drivers/cdp/network-log.ts
 import { EventEmitter as EventEmitter2 } from "node:events";
 var isWrite = ({ method }) => !/^(GET|HEAD|OPTIONS)$/.test(method);
+var shared = (text, earlier) => earlier !== void 0 && earlier === text ? earlier : text;
 function sharing(headers, earlier = {}) {
   for (const [name, value] of Object.entries(earlier)) if (headers[name] === value) headers[name] = value;
   return headers;
@@ -604,15 +605,16 @@ var NetworkLog = class {
     const { requestId, frameId, loaderId, request, redirectResponse, initiator, type: type2 = "Other" } = event;
     if (!request.url.startsWith("http")) return;
     const previous = this.#open.get(requestId);
+    const last = this.exchanges.at(-1);
     const exchange = {
       id: ++this.#lastId,
       requestId,
-      frameId,
-      loaderId,
+      frameId: shared(frameId, last?.frameId),
+      loaderId: shared(loaderId, last?.loaderId),
       type: type2,
       method: request.method,
       url: request.url,
-      requestHeaders: sharing(request.headers, this.exchanges.at(-1)?.requestHeaders),
+      requestHeaders: sharing(request.headers, last?.requestHeaders),
       postData: request.postData,
       startedAt: performance.now(),
       session
@@ -860,6 +862,7 @@ var Effects = class {
   }
   #progressed(exchange) {
     const trail = this.#trails.get(exchange);
+    if (exchange.endedAt !== void 0) this.#trails.delete(exchange);
     trail?.noteAnswer();
     this.#answeredTrail = trail ?? this.#answeredTrail;
     this.#release(exchange);

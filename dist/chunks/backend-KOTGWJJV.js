@@ -3,10 +3,10 @@ import {
   Backend,
   backendOf,
   browserFor
-} from "./chunk-KAXEE3CB.js";
-import "./chunk-LWPR6CN5.js";
+} from "./chunk-ZMELTRSN.js";
+import "./chunk-GKKZBFWF.js";
 import "./chunk-VEFWROFI.js";
-import "./chunk-FDMPU3G2.js";
+import "./chunk-JX7HZ4RV.js";
 import "./chunk-J4GHAZDP.js";
 import "./chunk-5XV4JNVA.js";
 import "./chunk-G2EMOQBM.js";
@@ -16,7 +16,7 @@ import "./chunk-TOVKZ6CB.js";
 import "./chunk-LFPZ6N63.js";
 import "./chunk-H5JJXVQ2.js";
 import "./chunk-JN7C6GLY.js";
-import "./chunk-RB7HLTDM.js";
+import "./chunk-V3Y6OMOK.js";
 import "./chunk-GZIUORPG.js";
 import "./chunk-5BGPKD6U.js";
 import "./chunk-W6HH2R6N.js";

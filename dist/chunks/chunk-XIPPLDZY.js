@@ -4,7 +4,7 @@ import {
 } from "./chunk-VXKUNVH6.js";
 import {
   chooseBrowser
-} from "./chunk-SHZRTBZU.js";
+} from "./chunk-3TSCBMT6.js";
 import {
   explainUnknown,
   explainVerdict

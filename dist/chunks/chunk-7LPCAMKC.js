@@ -22,7 +22,7 @@ function prefixed(tool, prefix) {
   };
 }
 async function offeredTools(config) {
-  const tools = await (await import("./catalog-QG4PFONT.js")).selectTools(config);
+  const tools = await (await import("./catalog-DP7JRCKN.js")).selectTools(config);
   return config.toolPrefix ? tools.map((tool) => prefixed(tool, config.toolPrefix)) : tools;
 }
 function instructionsFor({ toolset, toolPrefix }) {

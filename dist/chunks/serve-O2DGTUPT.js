@@ -7,14 +7,14 @@ import {
   parseParams,
   sha256,
   toFailure
-} from "./chunk-LWPR6CN5.js";
+} from "./chunk-GKKZBFWF.js";
 import "./chunk-VEFWROFI.js";
-import "./chunk-FDMPU3G2.js";
+import "./chunk-JX7HZ4RV.js";
 import {
   Runtime
-} from "./chunk-PHOMNIKV.js";
+} from "./chunk-XIPPLDZY.js";
 import "./chunk-VXKUNVH6.js";
-import "./chunk-SHZRTBZU.js";
+import "./chunk-3TSCBMT6.js";
 import "./chunk-2S2HLLE6.js";
 import "./chunk-G2EMOQBM.js";
 import {
@@ -30,7 +30,7 @@ import {
   readBody
 } from "./chunk-TOVKZ6CB.js";
 import "./chunk-JN7C6GLY.js";
-import "./chunk-RB7HLTDM.js";
+import "./chunk-V3Y6OMOK.js";
 import "./chunk-GZIUORPG.js";
 import "./chunk-5BGPKD6U.js";
 import "./chunk-W6HH2R6N.js";

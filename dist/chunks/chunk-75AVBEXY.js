@@ -8,7 +8,7 @@ import {
   sharedBrowserProblem,
   status,
   takeoversOf
-} from "./chunk-EJOHX5LH.js";
+} from "./chunk-PLPEINJ2.js";
 import {
   defineTool,
   flag,
@@ -25,7 +25,7 @@ import {
   requestBody,
   responseBody,
   visibleHtml
-} from "./chunk-FDMPU3G2.js";
+} from "./chunk-JX7HZ4RV.js";
 import {
   registryOf
 } from "./chunk-MTA5NYAX.js";
@@ -41,7 +41,7 @@ import {
 import {
   Gate,
   PageView
-} from "./chunk-RP2VRHR5.js";
+} from "./chunk-D4RHBLVH.js";
 import {
   resolveUpload
 } from "./chunk-VQEPZVZI.js";
@@ -53,7 +53,7 @@ import {
   parseChord,
   parseModifier,
   requireCdp
-} from "./chunk-RB7HLTDM.js";
+} from "./chunk-V3Y6OMOK.js";
 import {
   matchesUrl,
   ownTurn,
@@ -1434,7 +1434,7 @@ var browserTools = [
 
 // src/tools/catalog.ts
 async function selectTools(config) {
-  const dsbTools = config.toolset === "browser" ? [] : (await import("./dsb-H73GNMDS.js")).dsbTools(config);
+  const dsbTools = config.toolset === "browser" ? [] : (await import("./dsb-KNLX7HS2.js")).dsbTools(config);
   return [...browserTools, ...dsbTools].filter(({ name }) => isOffered(name, config));
 }
 

@@ -4,10 +4,10 @@ import {
 } from "./chunk-U3ECGFWZ.js";
 import {
   selectTools
-} from "./chunk-VZPMBCOS.js";
+} from "./chunk-75AVBEXY.js";
 import {
   Runtime
-} from "./chunk-PHOMNIKV.js";
+} from "./chunk-XIPPLDZY.js";
 import {
   BrowserError
 } from "./chunk-VUPSTHWC.js";

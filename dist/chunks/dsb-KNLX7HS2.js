@@ -136,7 +136,7 @@ function pageMethod(given) {
   );
 }
 async function taskFor({ session }) {
-  return (await import("./task-CQBTDJ4D.js")).taskOf(session);
+  return (await import("./task-VBCCUY3O.js")).taskOf(session);
 }
 async function send(call, method, params = {}) {
   return (await taskFor(call)).command(method, toJsonObject(params), call.caller);
@@ -276,7 +276,7 @@ var BACKEND_ACTIONS = ["status", "inspect", "prepare", "start", "update", "resta
 async function manageBackend(action, { runtime, caller }) {
   const { config } = runtime;
   const checks = action === "prepare" || action === "update";
-  const { backendOf, browserFor } = await import("./backend-RP6XWZZD.js");
+  const { backendOf, browserFor } = await import("./backend-KOTGWJJV.js");
   const backend = config.baseUrl ? backendOf(runtime) : void 0;
   const facts = () => backend?.report ?? { state: "built-in", hint: "Without baseUrl the service is built in, and has no process." };
   try {

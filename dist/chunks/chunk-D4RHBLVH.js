@@ -6,7 +6,7 @@ import {
   historyOf,
   withKeyboard,
   withPointer
-} from "./chunk-RB7HLTDM.js";
+} from "./chunk-V3Y6OMOK.js";
 import {
   ignore
 } from "./chunk-DNHFBX37.js";

@@ -9,7 +9,7 @@ import {
 import {
   Tabs,
   launchedBrowser
-} from "./chunk-N2BR7IW3.js";
+} from "./chunk-6CJ3Y7NI.js";
 import "./chunk-LFPZ6N63.js";
 import "./chunk-H5JJXVQ2.js";
 import "./chunk-JN7C6GLY.js";
@@ -17,7 +17,7 @@ import {
   CdpConnection,
   ProtocolError,
   guardBrowser
-} from "./chunk-RB7HLTDM.js";
+} from "./chunk-V3Y6OMOK.js";
 import "./chunk-GZIUORPG.js";
 import "./chunk-5BGPKD6U.js";
 import "./chunk-W6HH2R6N.js";

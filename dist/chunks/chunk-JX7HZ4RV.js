@@ -2,7 +2,7 @@
 import {
   isWrite,
   probe
-} from "./chunk-RB7HLTDM.js";
+} from "./chunk-V3Y6OMOK.js";
 import {
   builtFile
 } from "./chunk-IYCVJYAS.js";

@@ -11,7 +11,7 @@ import {
 import {
   startAttaching,
   startInspector
-} from "./chunk-QTSNPXQP.js";
+} from "./chunk-J35Z72H7.js";
 import "./chunk-MTA5NYAX.js";
 import {
   suggestion
@@ -20,9 +20,9 @@ import "./chunk-J4GHAZDP.js";
 import "./chunk-5XV4JNVA.js";
 import {
   Runtime
-} from "./chunk-PHOMNIKV.js";
+} from "./chunk-XIPPLDZY.js";
 import "./chunk-VXKUNVH6.js";
-import "./chunk-SHZRTBZU.js";
+import "./chunk-3TSCBMT6.js";
 import "./chunk-2S2HLLE6.js";
 import "./chunk-G2EMOQBM.js";
 import "./chunk-CTEC6WWF.js";
@@ -112,7 +112,7 @@ var COMMANDS = {
       process.stdout.on("error", exit);
       startAttaching(runtime);
       void startInspector(runtime);
-      await (await import("./server-TULGDDZ5.js")).serveMcp(runtime, workspaceFor(runtime.config));
+      await (await import("./server-EHAKMUIQ.js")).serveMcp(runtime, workspaceFor(runtime.config));
     }
   },
   serve: {
@@ -120,7 +120,7 @@ var COMMANDS = {
     operands: 0,
     async run(options) {
       const config = await configOf(options);
-      const { serve } = await import("./serve-M3FQOMYO.js");
+      const { serve } = await import("./serve-O2DGTUPT.js");
       const served = await serve(config, {
         port: parsePort(options.port),
         host: options.host,
@@ -136,12 +136,12 @@ var COMMANDS = {
   demo: {
     options: ["config"],
     operands: 1,
-    run: async (options, url) => (await import("./demo-7TEJXOWT.js")).demo(await configOf(options), url)
+    run: async (options, url) => (await import("./demo-HRCR43OD.js")).demo(await configOf(options), url)
   },
   doctor: {
     options: ["config"],
     operands: 0,
-    run: async (options) => (await import("./doctor-26MTO4Z4.js")).doctor(options.config)
+    run: async (options) => (await import("./doctor-KJV45LOJ.js")).doctor(options.config)
   }
 };
 async function dispatch(args) {

@@ -12,7 +12,7 @@ import {
   ProtocolError,
   guardBrowser,
   withResolverRules
-} from "./chunk-RB7HLTDM.js";
+} from "./chunk-V3Y6OMOK.js";
 import {
   ownTurn
 } from "./chunk-GZIUORPG.js";

@@ -10,7 +10,7 @@ import {
   parseSelector,
   responseBody,
   visibleHtml
-} from "./chunk-FDMPU3G2.js";
+} from "./chunk-JX7HZ4RV.js";
 import {
   explainVerdict
 } from "./chunk-G2EMOQBM.js";
@@ -49,7 +49,7 @@ import {
   wait,
   withKeyboard,
   withPointer
-} from "./chunk-RB7HLTDM.js";
+} from "./chunk-V3Y6OMOK.js";
 import {
   matchesUrl,
   parseUrl

@@ -3,7 +3,7 @@ import {
   NotDelivered,
   READ_ONLY_HEADER,
   SERVICE_NAME
-} from "./chunk-LWPR6CN5.js";
+} from "./chunk-GKKZBFWF.js";
 import {
   waitAskedMs
 } from "./chunk-VEFWROFI.js";
