@@ -1,4 +1,5 @@
 // Type aliases, not interfaces, so that each is assignable to JSON.
+import { clip } from './text.ts';
 
 /** Ends the message of a failure that came only after the action had been done. */
 export const CARRIED_OUT = 'The action was carried out, and must not be repeated.';
@@ -12,6 +13,10 @@ export type RequestSummary = {
   /** It was started by an earlier call, and has been answered since. */
   late?: boolean;
 };
+
+export function requestLine({ method, url, status, error }: RequestSummary): string {
+  return `${method} ${clip(url, 120)} ${status ?? error ?? 'unanswered'}`;
+}
 
 /** What came of an action. It is evidence of what the page did, not proof that a server committed. */
 export type Receipt = {

@@ -15,6 +15,11 @@ export function inert(text: string): string {
   return text.replace(UNSEEN, '').replace(SPACING, ' ').trim().replaceAll('[ref=', '[ref\\=');
 }
 
+/** The source of a regular expression that matches this very text. */
+export function literal(text: string): string {
+  return text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
+}
+
 export function plural(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? '' : 's'}`;
 }

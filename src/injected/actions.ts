@@ -22,7 +22,7 @@ import { entryOf } from './refs.ts';
 import { Refusal } from './refusal.ts';
 import { hasEditContext, isControlRole, isEditingHost, isField, roleOf } from './roles.ts';
 import { seenText } from './seen-text.ts';
-import { beginAction } from './settle.ts';
+import { actionTarget, beginAction } from './settle.ts';
 import { currentRef, describe, describeRow, identityOf, resolve } from './targets.ts';
 import { allElements, closest, contains, elementAt, focusedElement, scopeOf, shadowOf } from './tree.ts';
 
@@ -36,10 +36,7 @@ export interface Readied {
 
 export type Aimed = Readied & { point: Point };
 
-let readied: WeakRef<Element> | undefined;
-
 function ready(element: Element, gesture?: Parameters<typeof arm>[1]): Readied {
-  readied = new WeakRef(element);
   beginAction(element);
   if (gesture) arm(element, gesture, entryOf(element)?.ref);
   return { label: describe(element), identity: identityOf(element) };
@@ -47,7 +44,7 @@ function ready(element: Element, gesture?: Parameters<typeof arm>[1]): Readied {
 
 /** For a person who has to approve. */
 export function rowOfReadied(): string | undefined {
-  const element = readied?.deref();
+  const element = actionTarget();
   if (!element) return undefined;
   const isItsOwnRow = entryOf(element)?.name === '' && !isField(element);
   return (isItsOwnRow && seenText(element)) || describeRow(element);

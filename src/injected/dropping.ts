@@ -36,6 +36,12 @@ function topmostAt({ x, y }: Point, below: Element): Element | undefined {
     .find((layer) => !isGhost(layer, below));
 }
 
+/** A preview of the drop, or a wider sheet, that the destination's own wrapper has shown for this drag. */
+function isPreview(layer: Element, wrapper: Element): boolean {
+  if (wrapper === document.body || !hasChangedInDrag(layer)) return false;
+  return getComputedStyle(layer).position === 'absolute' && entryOf(layer)?.role !== 'dropzone';
+}
+
 /** During a drag, pages lay a "drop here" sheet over a zone, or a blank one over everything to hold the cursor. */
 function isSheetOver(hit: Element, destination: Element): boolean {
   const zone = destination.getBoundingClientRect();
@@ -43,25 +49,17 @@ function isSheetOver(hit: Element, destination: Element): boolean {
     const box = element.getBoundingClientRect();
     return (['left', 'right', 'top', 'bottom'] as const).every((side) => Math.abs(box[side] - zone[side]) <= SLACK_PX);
   };
-  const sheet = closest(hit, (up) => parentOf(up) === parentOf(destination));
   const wrapper = parentOf(destination);
-  if (sheet && wrapper && fitsZone(sheet) && fitsZone(wrapper)) return true;
+  const sheet = closest(hit, (up) => parentOf(up) === wrapper);
+  if (sheet && wrapper && ((fitsZone(sheet) && fitsZone(wrapper)) || isPreview(sheet, wrapper))) return true;
   const { width, height } = hit.getBoundingClientRect();
   const { clientWidth, clientHeight } = document.documentElement;
   const fillsView = width >= clientWidth - SLACK_PX && height >= Math.min(clientHeight, innerHeight) - SLACK_PX;
   return fillsView && hit.childElementCount === 0 && isBlank(hit);
 }
 
-/** A preview of the drop, or a wider sheet, that the destination's own wrapper has shown for this drag. */
-function isPreviewOver(hit: Element, destination: Element): boolean {
-  const wrapper = parentOf(destination);
-  const layer = closest(hit, (up) => parentOf(up) === wrapper);
-  if (!layer || wrapper === document.body || !hasChangedInDrag(layer)) return false;
-  return getComputedStyle(layer).position === 'absolute' && entryOf(layer)?.role !== 'dropzone';
-}
-
 const takesDropFor = (hit: Element | undefined, destination: Element): boolean =>
-  hit !== undefined && (contains(destination, hit) || isSheetOver(hit, destination) || isPreviewOver(hit, destination));
+  hit !== undefined && (contains(destination, hit) || isSheetOver(hit, destination));
 
 function sift(spots: Spot[], element: Element): Spots {
   const hits = spots.map(({ at }) => topmostAt(at, element));

@@ -59,6 +59,8 @@ export function noteNavigation(event: Event): void {
   if (Reflect.get(event, 'hashChange') === true) movedToFragment = true;
 }
 
+export const actionTarget = (): Element | undefined => target;
+
 /** From here on, what the page sets going is the action's doing. */
 export function beginAction(element: Element | undefined): void {
   standDown();

@@ -1,5 +1,5 @@
 // Whether a page's text says what is waited for. Case and spacing do not count, but the edges of words and numbers do.
-import { inert } from '../core/text.ts';
+import { inert, literal } from '../core/text.ts';
 
 const UNSPACED = ['Han', 'Hiragana', 'Katakana', 'Hangul', 'Thai', 'Lao', 'Khmer', 'Myanmar', 'Tibetan']
   .map((script) => `\\p{scx=${script}}`)
@@ -14,8 +14,6 @@ const folded = (text: string): string =>
   inert(text)
     .replace(/[\\|]|~~|(?<=\p{Ll})(?=\p{Lu})/gu, ' ')
     .toLowerCase();
-
-const literal = (character: string): string => character.replace(/[$()*+.?[\]^{}]/, '\\$&');
 
 function edgeBefore(first: string): string {
   if (/\d/.test(first)) return '(?<!\\d[.,]?)';

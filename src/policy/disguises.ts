@@ -1,12 +1,11 @@
 // The forms in which a page gives a value back.
+import { literal } from '../core/text.ts';
 import { legacyBytesOf } from './legacy-encodings.ts';
 
 /** A shorter value would turn up by chance in Base64, or in another case. */
 const DISTINCTIVE_CHARS = 8;
 const MIN_STUB_CHARS = 4;
 const ENTITIES = new Map(Object.entries({ '&': 'amp', '<': 'lt', '>': 'gt', '"': 'quot', "'": 'apos' }));
-
-const literal = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&');
 
 const hex = (code: number, digits: number): string =>
   code

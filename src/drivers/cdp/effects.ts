@@ -6,7 +6,7 @@ import { isTelemetry } from './telemetry.ts';
 import { Trail } from './trail.ts';
 
 const AWAITED = /^(Document|XHR|Fetch|Script|Stylesheet)$/;
-const REPORTED = /^(Document|XHR|Fetch)$/;
+export const REPORTED = /^(Document|XHR|Fetch)$/;
 const REISSUE_MS = 100;
 const MAX_REMEMBERED = 200;
 

@@ -41,7 +41,7 @@ const shared = <Text>(text: Text, earlier: Text | undefined): Text =>
   earlier !== undefined && earlier === text ? earlier : text;
 
 function sharing(headers: Protocol.Network.Headers, earlier: Protocol.Network.Headers = {}): Protocol.Network.Headers {
-  for (const [name, value] of Object.entries(earlier)) if (headers[name] === value) headers[name] = value;
+  for (const [name, value] of Object.entries(headers)) headers[name] = shared(value, earlier[name]);
   return headers;
 }
 

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { Receipt, RequestSummary } from '../../core/receipt.ts';
+import { type Receipt, type RequestSummary, requestLine } from '../../core/receipt.ts';
 import type { Step } from '../../core/steps.ts';
 import { clip, plural } from '../../core/text.ts';
 import { isWrite } from '../../drivers/cdp/network-log.ts';
@@ -76,7 +76,7 @@ function renderRequest({ method, url, status, error, late }: RequestSummary, pag
   const where = origin && url.startsWith(`${origin}/`) ? url.slice(origin.length) : url;
   const lead = late ? (error ? 'Failed since: ' : 'Answered since: ') : '';
   const doubt = error && isWrite({ method }) && !NEVER_ARRIVED.test(error) ? ' (the server may have acted on it)' : '';
-  return `${lead}${method} ${clip(where, 120)} ${status ?? error ?? 'unanswered'}${doubt}`;
+  return lead + requestLine({ method, url: where, status, error }) + doubt;
 }
 
 /** A read that simply succeeded is no news. */

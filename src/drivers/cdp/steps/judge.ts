@@ -1,10 +1,10 @@
 // What came of a step's input, once the page has settled.
 import { unescape as percentDecoded } from 'node:querystring';
 import { BrowserError } from '../../../core/errors.ts';
-import { clip } from '../../../core/text.ts';
+import { requestLine } from '../../../core/receipt.ts';
 import { essence } from '../../../injected/essence.ts';
 import type { Delivery } from '../../../injected/guard.ts';
-import { isUnanswered } from '../effects.ts';
+import { isUnanswered, REPORTED } from '../effects.ts';
 import type { Exchange } from '../network-log.ts';
 import type { Settled } from '../settling.ts';
 import type { Visit } from '../visit.ts';
@@ -23,12 +23,9 @@ export interface Judged {
 function withEvidence({ page }: Visit, failure: string): string {
   const { rules } = page.setting;
   const requests = page.effects.own
-    .filter(({ type }) => /^(Document|XHR|Fetch)$/.test(type))
+    .filter(({ type }) => REPORTED.test(type))
     .slice(-MAX_REQUESTS_NAMED)
-    .map(
-      ({ method, url, status, error }) =>
-        `${method} ${clip(rules.shownUrl(url), 120)} ${status ?? error ?? 'unanswered'}`,
-    );
+    .map((request) => requestLine({ ...request, url: rules.shownUrl(request.url) }));
   const changes = page.reader.changes.take(MAX_EVIDENCE_CHARS).replace(/\n */g, ' ');
   const sentences = [
     failure,

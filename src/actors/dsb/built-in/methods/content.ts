@@ -1,7 +1,9 @@
 // Reads of the page's text, and scripts.
+
 import { z } from 'zod';
 import { BrowserError } from '../../../../core/errors.ts';
 import { LIMITS } from '../../../../core/limits.ts';
+import { literal } from '../../../../core/text.ts';
 import { visibleHtml } from '../../../../drivers/cdp/content.ts';
 import type { Visit } from '../../../../drivers/cdp/visit.ts';
 import { findMatches, inWorker } from '../../../../workers/pool.ts';
@@ -87,7 +89,7 @@ export const contentMethods = {
     async (params, turn) => {
       const { contextChars, maxMatches } = params;
       const whole = await turn.read((visit) => visibleText(visit, params));
-      const pattern = params.regex ? params.text : params.text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
+      const pattern = params.regex ? params.text : literal(params.text);
       const found = await findMatches(
         { pattern, flags: 'm', texts: [whole], limit: MAX_MATCHES_COUNTED },
         turn.caller.signal,
