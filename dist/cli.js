@@ -4,5 +4,5 @@
 // src/hosts/cli/main.ts
 import nodeModule from "node:module";
 Reflect.get(nodeModule, "enableCompileCache")?.();
-var { runCommandLine } = await import("./chunks/commands-52UNX4UO.js");
+var { runCommandLine } = await import("./chunks/commands-3FDXN7GK.js");
 await runCommandLine(process.argv.slice(2));

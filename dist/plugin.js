@@ -2,18 +2,18 @@
 import {
   startAttaching,
   startInspector
-} from "./chunks/chunk-J35Z72H7.js";
+} from "./chunks/chunk-PYWXLOTH.js";
 import {
   ROUTE_PREFIX,
   createRouter,
   withSettings
-} from "./chunks/chunk-CNZNBMFG.js";
+} from "./chunks/chunk-6D6WMDZ6.js";
 import "./chunks/chunk-MTA5NYAX.js";
 import {
   instructionsFor,
   offeredTools,
   renamed
-} from "./chunks/chunk-7LPCAMKC.js";
+} from "./chunks/chunk-TI256LQP.js";
 import {
   builtCards,
   readGivenConfig
@@ -27,24 +27,24 @@ import {
 } from "./chunks/chunk-4NHB7UIL.js";
 import {
   Runtime
-} from "./chunks/chunk-XIPPLDZY.js";
-import "./chunks/chunk-VXKUNVH6.js";
-import "./chunks/chunk-3TSCBMT6.js";
+} from "./chunks/chunk-JODFNDX4.js";
+import "./chunks/chunk-3U7OB4CV.js";
+import "./chunks/chunk-XWYZBLHD.js";
 import "./chunks/chunk-2S2HLLE6.js";
 import "./chunks/chunk-G2EMOQBM.js";
 import "./chunks/chunk-CTEC6WWF.js";
 import "./chunks/chunk-TOVKZ6CB.js";
 import {
   CARRIED_OUT
-} from "./chunks/chunk-5BGPKD6U.js";
+} from "./chunks/chunk-SWMLCQBW.js";
 import "./chunks/chunk-W6HH2R6N.js";
-import "./chunks/chunk-ZK665EDJ.js";
+import "./chunks/chunk-LYFYJRUN.js";
 import "./chunks/chunk-IYCVJYAS.js";
 import "./chunks/chunk-NSKOQYE4.js";
 import "./chunks/chunk-RONX3AAN.js";
 import "./chunks/chunk-KT3GTMMR.js";
 import "./chunks/chunk-3XMEOWCG.js";
-import "./chunks/chunk-UI2TXJ4I.js";
+import "./chunks/chunk-T4F6ONFY.js";
 import "./chunks/chunk-DNHFBX37.js";
 import {
   BrowserError,
@@ -159,7 +159,7 @@ function dshTools(ctx, runtime) {
 function recorderFor(runtime) {
   let loaded;
   return (call) => {
-    loaded ??= import("./chunks/timeline-CP3MLS5G.js");
+    loaded ??= import("./chunks/timeline-DKZTWWKJ.js");
     loaded.then(({ timelineOf }) => timelineOf(call.session).add(call)).catch((error) => runtime.warn(messageOf(error)));
   };
 }
@@ -173,7 +173,7 @@ function mountWeb(ctx, runtime, settings) {
       const handler = createRouter({
         gate,
         unmounted: mounted.signal,
-        routes: () => routes ??= import("./chunks/routes-2HQJUXAT.js").then(({ allRoutes }) => allRoutes(runtime, settings))
+        routes: () => routes ??= import("./chunks/routes-6E6V2RCN.js").then(({ allRoutes }) => allRoutes(runtime, settings))
       });
       const unregister = server.register({ kind: "prefix", path: ROUTE_PREFIX, handler });
       const record = recorderFor(runtime);

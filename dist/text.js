@@ -29,10 +29,10 @@ function matches(request) {
 
 // src/workers/text.entry.ts
 async function markdown(html) {
-  return (await import("./chunks/markdown-PK5WGDBW.js")).toMarkdown(html);
+  return (await import("./chunks/markdown-NVUVLFMI.js")).toMarkdown(html);
 }
 async function tables(html) {
-  return (await import("./chunks/markdown-PK5WGDBW.js")).toTables(html);
+  return (await import("./chunks/markdown-NVUVLFMI.js")).toTables(html);
 }
 export {
   markdown,
